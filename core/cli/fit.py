@@ -1,0 +1,135 @@
+"""`descent-lab fit`: the engine with no window."""
+
+import json
+import sys
+import time
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from core.api import Result, finish
+from core.cli.options import chosen_language, parse
+from core.data.progress import Progress
+from core.files.experiments import is_experiment, save_experiment
+from core.files.opening import open_file
+from core.files.script import save_script
+from core.files.snapshot import Snapshot
+from core.files.spreadsheets import save_history
+from core.messages import InputError, listed, set_language, shortened, system_language, tr
+from core.notation import equation, number, sub
+from core.teaching.compare import traits
+from core.teaching.diagnose import diagnose
+from core.teaching.model import r_squared, rmse
+from core.training.run import STATUS_NAMES, Run
+from core.training.settings import typed_numbers
+
+
+def main(arguments: Sequence[str]) -> int:
+    set_language(system_language())
+    set_language(chosen_language(arguments) or system_language())
+    given, overrides = parse(arguments, fit=True)
+    for output in (given.history, given.script, None if is_experiment(given.file) else given.save):
+        if output and Path(output).resolve() == given.file.resolve():
+            raise InputError("“{name}” is the input file. Choose another name to write to.", name=output)
+    with _shown(tr("Reading")) as progress:
+        session, notes = open_file(given.file, overrides, progress)
+    with _shown(tr("Descending")) as progress:
+        session, run = finish(session, progress)
+    report = Result(run, notes).report(None if given.predict is None else typed_numbers(given.predict))
+    with _shown(tr("Saving")) as progress:
+        if given.save:
+            save_experiment(Path(given.save), Snapshot.of(session), progress)
+        if given.history:
+            save_history(Path(given.history), run, progress)
+        if given.script:
+            save_script(Path(given.script), run, progress)
+    print(json.dumps(report, ensure_ascii=False) if given.json else "\n".join(_summary(run, report)))
+    return 3 if report["status"] == "diverged" else 0
+
+
+@contextmanager
+def _shown(label: str) -> Iterator[Progress]:
+    """Progress on a terminal, once the work has proved long."""
+    due, drawn = time.monotonic() + 0.5, False
+
+    def progress(share: float) -> None:
+        nonlocal due, drawn
+        if time.monotonic() > due and sys.stderr.isatty():
+            due, drawn = time.monotonic() + 0.1, True
+            print(f"\r{label} {share:4.0%}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield progress
+    finally:
+        if drawn:
+            print("\r" + " " * 30 + "\r", end="", file=sys.stderr)
+
+
+def _summary(run: Run, report: dict[str, Any]) -> Iterator[str]:
+    problem, data = run.problem, run.problem.data
+    cost, weights = float(run.record.costs[-1]), run.weights(run.last)
+    settings = ", ".join(filter(None, traits(run)[:5]))
+    if limit := report["alpha_limit"]:
+        settings += tr(" (stable below {limit})", limit=number(limit))
+    outcome = tr(STATUS_NAMES[report["status"]])
+    yield from _aligned(
+        [
+            [
+                tr("Data"),
+                tr(
+                    "{target} from {features}; N = {rows:,}",
+                    target=shortened(data.target),
+                    features=listed(data.names),
+                    rows=data.size,
+                ),
+            ],
+            [tr("Settings"), settings],
+            [tr("Outcome"), tr("{outcome}, iteration {count:,}", outcome=outcome, count=run.last)],
+            [
+                tr("Cost"),
+                tr(
+                    "J = {cost} (least squares: {least})",
+                    cost=number(cost, 6),
+                    least=number(problem.bowl.least_cost, 6),
+                ),
+            ],
+            [tr("Fit"), f"R² = {number(r_squared(data, cost))}, RMSE = {number(rmse(cost))}"],
+        ]
+    )
+    yield ""
+    columns = zip(
+        [tr("intercept"), *data.names], run.record.thetas[-1], weights, problem.least_squares, strict=True
+    )
+    rows = [
+        [f"{sub('θ', j)} {shortened(name)}", *(number(v, 6) for v in values)]
+        for j, (name, *values) in enumerate(columns)
+    ]
+    yield from _aligned(
+        [["", tr("as descended"), tr("original units"), tr("least squares")], *rows], numeric=True
+    )
+    yield ""
+    yield equation(data.target, data.names, weights)
+    if report["prediction"] is not None:
+        yield tr("Prediction: {target} = {value}", target=data.target, value=number(report["prediction"], 6))
+    remedies = {str(finding.message): f" [{finding.fix.label}]" for finding in diagnose(run) if finding.fix}
+    if report["messages"]:
+        yield ""
+        yield from (
+            f"• {message['text']}{remedies.get(message['text'], '')}" for message in report["messages"]
+        )
+
+
+def _aligned(rows: list[list[str]], *, numeric: bool = False) -> Iterator[str]:
+    def width(text: str) -> int:
+        return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (most - width(cell)) for cell, most in zip(row, widths, strict=True)]
+        cells = (
+            gap + cell if numeric and j else cell + gap
+            for j, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        yield "   ".join(cells).rstrip()

@@ -1,0 +1,133 @@
+"""The options that the window and `fit` share, and those of `fit` alone."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from core.data.reading import Options
+from core.files.opening import Overrides
+from core.messages import LANGUAGES, InputError, later, listed, nearest_language, shortened, tr
+from core.training.settings import CHOICES, Settings, parse_setting
+
+_SETTINGS = {
+    "scaling": ("|".join(CHOICES["scaling"]), later("feature scaling (default: standard)")),
+    "rule": ("|".join(CHOICES["rule"]), later("update rule (default: simultaneous)")),
+    "alpha": ("A", later("learning rate (default: a stable round value for the data)")),
+    "beta": ("B", later("momentum's β (default: 0.9)")),
+    "batching": ("|".join(CHOICES["batching"]), later("rows of one iteration (default: full)")),
+    "batch_size": ("B", later("rows in a batch")),
+    "seed": ("S", later("seed of the batches and of a random start (default: 0)")),
+    "start": ("T0,T1,…|random", later("starting θ, in the units descended (default: zeros)")),
+    "iterations": ("K", later("the most updates to make (default: 10000)")),
+    "tolerance": ("T", later("converged once J − J* ≤ T · var(y)/2; 0 never stops early (default: 1e-12)")),
+}
+_READING = {
+    "target": ("COL", later("column to predict, by name or position from 1 (default: the last numeric one)")),
+    "encoding": ("NAME", later("text encoding, such as utf-8 or gbk")),
+    "separator": ("SEP", later("one character, or comma, semicolon, tab, bar or space")),
+    "decimal": (".|,", later("decimal mark")),
+    "header_row": ("N", later("the row that names the columns, from 1; 0 for none")),
+    "sheet": ("SHEET", later("a workbook's sheet, by name or position from 1")),
+}
+_FIT = {
+    "predict": ("X1,X2,…", later("predict for a new row, in original units")),
+    "save": ("FILE.descent", later("save the experiment")),
+    "history": ("FILE.csv", later("write every iteration's J and θ")),
+    "script": ("FILE.py", later("write a NumPy script that repeats the run")),
+}
+_WORDS = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "\\t": "\t",
+    "bar": "|",
+    "space": " ",
+    "point": ".",
+    "dot": ".",
+}
+_VALUED = {f"--{key.replace('_', '-')}" for key in (*_SETTINGS, *_READING, *_FIT, "feature", "lang")}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError("The command line was not understood ({detail}). See --help.", detail=message)
+
+
+def chosen_language(arguments: Sequence[str]) -> str | None:
+    """Needed before parsing, because the help and the errors are in it."""
+    given = [word.removeprefix("--lang=") for word in _joined(arguments) if word.startswith("--lang=")]
+    if given and not given[-1].lower().startswith(("en", "zh")):
+        raise InputError(
+            "--lang must be one of {choices}, not “{value}”.",
+            choices=listed(LANGUAGES),
+            value=shortened(given[-1]),
+        )
+    return nearest_language(given[-1]) if given else None
+
+
+def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, Overrides]:
+    about = (
+        tr("Run gradient descent on a file and report the result, with no window.")
+        if fit
+        else tr("Open the window of Descent Lab. For a report with no window, see: descent-lab fit --help")
+    )
+    parser = _Parser(prog="descent-lab" + " fit" * fit, description=about, add_help=False, allow_abbrev=False)
+    parser.usage = "%(prog)s FILE [options]" if fit else "%(prog)s [FILE] [options]"
+    group = parser.add_argument_group(tr("options"))
+    group.add_argument(
+        "file",
+        metavar="FILE",
+        type=Path,
+        nargs=None if fit else "?",
+        help=tr("a data file or a .descent experiment"),
+    )
+    group.add_argument(
+        "--feature",
+        metavar="COL",
+        action="append",
+        help=tr("a column to predict from; repeatable (default: the other numeric ones)"),
+    )
+    for key, (shown, text) in (_SETTINGS | _READING | (_FIT if fit else {})).items():
+        group.add_argument(f"--{key.replace('_', '-')}", metavar=shown, help=tr(text))
+    group.add_argument("--no-shuffle", action="store_true", help=tr("take the batches in the file's order"))
+    if fit:
+        group.add_argument("--json", action="store_true", help=tr("print the report as one JSON object"))
+    group.add_argument("--lang", metavar="|".join(LANGUAGES), help=tr("language (default: the system's)"))
+    group.add_argument("-h", "--help", action="help", help=tr("show this help"))
+    given = parser.parse_args(_joined(arguments))
+
+    settings = {
+        key: parse_setting(key, text) for key in _SETTINGS if (text := getattr(given, key)) is not None
+    }
+    if given.no_shuffle:
+        settings["shuffle"] = False
+    if settings.get("batch_size"):
+        settings.setdefault("batching", "minibatch")
+    Settings().changed(settings)  # refuse a bad value before any slow reading
+    return given, Overrides(given.target, tuple(given.feature or ()), settings, _reading_options(given))
+
+
+def _joined(arguments: Sequence[str]) -> list[str]:
+    """Join each option to its value, or argparse would take “-1,2” for an option."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined and joined[-1] in _VALUED and not word.startswith("--"):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _reading_options(given: argparse.Namespace) -> Options:
+    separator, decimal = (
+        text and _WORDS.get(text.lower(), text) for text in (given.separator, given.decimal)
+    )
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError("--separator must be one character, or comma, semicolon, tab, bar or space.")
+    if decimal not in (None, ".", ","):
+        raise InputError("--decimal must be a point or a comma.")
+    header = "0" if given.header_row == "none" else given.header_row
+    if header is not None and not (header.isdecimal() and len(header) < 10):
+        raise InputError("--header-row must be a row's number from 1, or 0 for no header.")
+    return Options(given.encoding, separator, decimal, header and int(header), given.sheet)

@@ -1,0 +1,66 @@
+"""Gathering blocks of rows into columns."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.delimited import Row
+from core.data.layout import is_empty
+from core.data.limits import check_shape
+from core.data.numbers import Style, convert, split
+from core.data.rope import Rope, filled, is_filler
+from core.data.table import Column
+
+
+def transposed(rows: Sequence[Row], width: int) -> list[Sequence[str]]:
+    columns: list[Sequence[str]] = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))
+    return columns + [[""] * len(rows)] * (width - len(columns))
+
+
+class Cells:
+    """Columns as they fill, block by block. One more than the header has takes the cells beyond it."""
+
+    def __init__(self, found: list[Style], *, aligned: bool) -> None:
+        self._styles, self._aligned = [*found, Style(verbatim=True)], aligned
+        self._parts: list[list[tuple[NDArray[Any], NDArray[Any]]]] = [[] for _ in self._styles]
+        self.count = 0
+        self.misshapen: list[int] = []
+
+    def add(self, block: list[Row] | NDArray[np.float64]) -> None:
+        width = len(self._styles) - 1
+        if isinstance(block, list):
+            block = [row for row in block if not is_empty(row)]
+            parts = list(map(convert, transposed(block, width), self._styles))
+        else:
+            parts = [(column.copy(), filled("", len(block))) for column in block.T]
+        parts.append((filled(np.nan, len(block)), filled("", len(block))))
+        if isinstance(block, list) and set(map(len, block)) - {width}:
+            parts[-1] = convert([" ".join(row[width:]) for row in block], self._styles[-1])
+            # A number past the last column, or a gap between spaces, means that cells may have shifted.
+            self.misshapen += [
+                self.count + k
+                for k, row in enumerate(block)
+                if any(map(split, row[width:]))
+                or (self._aligned and len(row) < width and any(map(split, row)))
+            ]
+        for column, part in zip(self._parts, parts, strict=True):
+            column.append(part)
+        self.count += len(block)
+        check_shape(self.count, width)
+
+    def has_content(self, j: int) -> bool:
+        return any(not is_filler(texts) or np.isfinite(values).any() for values, texts in self._parts[j])
+
+    def column(self, j: int, name: str, unit: str) -> Column:
+        values, texts = zip(*self._parts[j], strict=True)
+        self._parts[j] = []
+        plain = all(map(is_filler, texts))
+        return Column(
+            name,
+            Rope(np.concatenate(values)),
+            Rope(filled("", self.count) if plain else np.concatenate(texts)),
+            unit,
+        )

@@ -1,0 +1,178 @@
+"""Text files: from bytes to rows of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.limits import check_shape
+from core.data.numbers import Style, split
+from core.data.progress import Progress
+from core.messages import InputError, later
+
+Row = list[str]
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949", "cp1251", "cp1252")
+# In order of preference. Two spaces stand for columns aligned by eye, whose names may hold single spaces.
+SEPARATORS = {
+    "\t": later("tabs"),
+    ";": later("semicolons"),
+    "|": later("bars"),
+    ",": later("commas"),
+    "，": later("Chinese commas"),
+    "；": later("Chinese semicolons"),
+    " ": later("spaces"),
+    "  ": later("runs of spaces"),
+}
+BLOCK = 1 << 18  # characters: read in a few milliseconds, so the window and Cancel are never kept waiting
+_GLUED = re.compile(r"\d[\t;|,，；]|[\t;|,，；]\d|\d +\d")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def detect_encoding(data: bytes) -> str:
+    """Only lines that are not plain ASCII are evidence; thousands of rows of digits would drown them."""
+    stream = io.BytesIO(data)
+    lines: list[bytes] = []
+    while len(lines) < 2000 and (block := stream.read(BLOCK) + stream.readline()):
+        if not block.isascii():
+            lines += [line for line in block.splitlines() if not line.isascii()]
+    if not lines and b"\0" not in data[:64]:
+        return "utf-8"
+    import chardet
+
+    evidence = data[:BLOCK] if b"\0" in data[:64] else b"\n".join(lines[:2000])
+    return (chardet.detect(evidence, include_encodings=ENCODINGS)["encoding"] or "").lower()
+
+
+def decode(data: bytes, encoding: str, progress: Progress) -> list[str]:
+    """The text in blocks of whole records, with every kind of line end as a newline."""
+    raw, blocks = io.BytesIO(data), []
+    try:
+        stream = io.TextIOWrapper(raw, encoding or "latin-1")
+        while block := stream.read(BLOCK) + stream.readline():
+            progress(raw.tell() / len(data))
+            quotes, more = block.count('"'), []
+            while quotes % 2 and len(more) < 200 and (line := stream.readline()):
+                quotes += line.count('"')
+                more.append(line)
+            blocks.append(block + "".join(more))
+    except LookupError:
+        raise InputError("There is no text encoding called “{name}”.", name=encoding) from None
+    except UnicodeError:
+        raise InputError(
+            "The file is not valid {encoding} text. Choose its encoding.", encoding=encoding
+        ) from None
+    if blocks and (not encoding or len(_CONTROL.findall(blocks[0])) * 50 > len(blocks[0])):
+        raise InputError("This is a binary file, not a table. Save the data as CSV or as an Excel workbook.")
+    return blocks
+
+
+def tokenise(text: str, separator: str) -> list[Row]:
+    if separator in "，；":
+        plain = {"，": ",", "；": ";"}[separator]
+        text, separator = text.replace(separator, plain), plain
+    elif separator.startswith(" "):
+        text = "\n".join(line.strip() for line in text.replace("\u3000", "  ").split("\n"))
+        if separator == " ":
+            text = text.replace("\t", " ")
+        else:
+            text, separator = re.sub(r"[ \t]{2,}", "\t", text), "\t"
+    try:
+        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        # A quote that never closes must not swallow the rows below it.
+        return [_lone_row(line, separator) for line in text.removesuffix("\n").split("\n")]
+
+
+def _lone_row(line: str, separator: str) -> Row:
+    quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, quoting=quoting))
+    except csv.Error:
+        raise InputError("A cell is longer than {most:,} characters.", most=csv.field_size_limit()) from None
+
+
+def detect_separator(lines: Sequence[str]) -> str:
+    """The separator that gives rows of one width, a header of that width, and no numbers stuck together."""
+
+    def score(separator: str) -> float:
+        try:
+            rows = tokenise("\n".join(lines), separator)
+        except InputError:
+            return 0
+        numbers = [[bool(split(cell)) for cell in row[:50]] for row in rows]
+        body = [(row, found) for row, found in zip(rows, numbers, strict=True) if len(row) > 1 and any(found)]
+        if not body:
+            return 0.01 * any(len(row) > 1 for row in rows)
+        width, regular = Counter(len(row) for row, _ in body).most_common(1)[0]
+        glued = sum(
+            any(not number and _GLUED.search(cell) for cell, number in zip(row, found, strict=False))
+            for row, found in body
+        )
+        above = rows[: rows.index(body[0][0])]
+        return (len(body) + regular - glued) / len(rows) + 0.5 * any(len(row) == width for row in above[-3:])
+
+    present = [s for s in SEPARATORS if any(s in line or (s == " " and "\u3000" in line) for line in lines)]
+    scores = {separator: score(separator) for separator in present}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+class Delimited:
+    """A text file as blocks of rows."""
+
+    def __init__(self, blocks: list[str], separator: str | None = None) -> None:
+        first = (blocks[0] if blocks else "").lstrip("\ufeff").rstrip("\x1a")
+        if declared := re.match(r'"?sep=(.)"?[\t;,]*(?=\n)', first, re.I):
+            first = first[declared.end() :]
+            separator = separator or (declared[1] if declared[1] != '"' else None)
+        self._blocks = [first, *blocks[1:]]
+        lines = [line for line in first.split("\n") if line.strip() and not line.startswith("# ")]
+        probe = lines[:60] + lines[60 :: len(lines) // 60 + 1]
+        self.separator = separator or detect_separator([line[:20_000] for line in probe])
+        widths = sorted(len(row) for row in tokenise("\n".join(probe), self.separator)) or [0]
+        self.height = sum(block.count("\n") for block in self._blocks)
+        check_shape(self.height - 1, widths[len(widths) // 2])
+        self.head = tokenise(first, self.separator)
+
+    def __len__(self) -> int:
+        return len(self._blocks)
+
+    def sample(self) -> list[Row]:
+        """A few rows from each block after the head."""
+        each = 1000 // len(self._blocks) + 1
+        firsts = ("\n".join(block.split("\n", each)[:each]) for block in self._blocks[1:])
+        return [row for text in firsts for row in tokenise(text, self.separator)]
+
+    def rest(self, styles: Sequence[Style]) -> Iterator[list[Row] | NDArray[np.float64]]:
+        """The blocks after the head; as a matrix where numpy can read one whole."""
+        plain = not any(style.unit or style.verbatim for style in styles) and self.separator in "\t;|, "
+        points = {style.point for style in styles}
+        while len(self._blocks) > 1:
+            block = self._blocks.pop(1)  # popped, so that the text is freed as the numbers grow
+            matrix = self._matrix(block, points) if plain else None
+            yield (
+                matrix
+                if matrix is not None and matrix.shape[1] == len(styles)
+                else tokenise(block, self.separator)
+            )
+
+    def _matrix(self, block: str, points: set[str]) -> NDArray[np.float64] | None:
+        if "," in points:
+            if "." in points or "." in block or self.separator == ",":
+                return None
+            block = block.replace(",", ".")
+        if block.isspace():
+            return None
+        try:
+            matrix = np.loadtxt(
+                block.split("\n"),
+                delimiter=None if self.separator == " " else self.separator,
+                comments=None,
+                ndmin=2,
+            )
+        except ValueError:
+            return None
+        return matrix if np.isfinite(matrix).all() else None

@@ -1,0 +1,132 @@
+"""Edits to a table. Each returns a new one that shares the old one's memory."""
+
+import csv
+import io
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.cells import transposed
+from core.data.delimited import Row, tokenise
+from core.data.formulas import inert
+from core.data.limits import check_shape
+from core.data.numbers import Style, convert, styles
+from core.data.roles import Roles
+from core.data.rope import Rope, filled
+from core.data.table import Column, Table, distinct_names
+from core.messages import InputError, shortened
+
+
+def blank_table() -> Table:
+    return Table.of([Column.blank("x", 0), Column.blank("y", 0)])
+
+
+def insert_rows(table: Table, at: int, count: int) -> Table:
+    check_shape(len(table) + count, len(table.columns))
+    return _each_rope(table, lambda rope, blank: rope.spliced(at, at, filled(blank, count)))
+
+
+def delete_rows(table: Table, spans: Sequence[range]) -> Table:
+    return _each_rope(table, lambda rope, _: rope.without(spans))
+
+
+def leave_out(table: Table, spans: Iterable[range], left_out: bool) -> Table:
+    mask = table.left_out
+    for span in spans:
+        mask = mask.spliced(span.start, span.stop, filled(left_out, len(span)))
+    return replace(table, left_out=mask)
+
+
+def clear(table: Table, rows: range, columns: range) -> Table:
+    for j in columns:
+        table = _write(table, j, rows.start, filled(math.nan, len(rows)), filled("", len(rows)))
+    return table
+
+
+def put(table: Table, row: int, column: int, block: Sequence[Row]) -> Table:
+    """Type or paste a block of cells with its corner at (row, column). The table grows to hold it."""
+    width = max(map(len, block))
+    check_shape(max(len(table), row + len(block)), max(len(table.columns), column + width))
+    if (rows := row + len(block) - len(table)) > 0:
+        table = insert_rows(table, len(table), rows)
+    if (more := column + width - len(table.columns)) > 0:
+        names = distinct_names([""] * more, (c.name for c in table.columns))
+        table = replace(table, columns=(*table.columns, *(Column.blank(name, len(table)) for name in names)))
+    columns = transposed(block, width)
+    found = styles([cells[:: len(cells) // 500 + 1] for cells in columns])
+    for j, (cells, style) in enumerate(zip(columns, found, strict=True), column):
+        # Typing “5 kg” into a column of kilograms is as good as typing “5”.
+        unit = table.columns[j].unit
+        if unit and all(cell.strip().endswith(unit) for cell in cells):
+            style = Style(style.point, unit)
+        table = _write(table, j, row, *convert(cells, style))
+    return table
+
+
+def insert_column(table: Table, roles: Roles, at: int) -> tuple[Table, Roles]:
+    check_shape(len(table), len(table.columns) + 1)
+    column = Column.blank(distinct_names([""], (c.name for c in table.columns))[0], len(table))
+    target, *features = (index + (index >= at) for index in (roles.target, *roles.features))
+    return replace(table, columns=(*table.columns[:at], column, *table.columns[at:])), Roles(
+        target, tuple(features)
+    )
+
+
+def delete_columns(table: Table, roles: Roles, doomed: set[int]) -> tuple[Table, Roles]:
+    place = {old: new for new, old in enumerate(j for j in range(len(table.columns)) if j not in doomed)}
+    if not place:
+        raise InputError("A table needs at least one column.")
+    roles = Roles(place.get(roles.target, -1), tuple(place[j] for j in roles.features if j in place))
+    return replace(table, columns=tuple(table.columns[j] for j in place)), roles
+
+
+def rename_column(table: Table, column: int, name: str) -> Table:
+    name = " ".join(name.split())
+    if not name:
+        raise InputError("A column needs a name.")
+    if any(other.name.casefold() == name.casefold() for j, other in enumerate(table.columns) if j != column):
+        raise InputError("There is already a column called “{name}”.", name=shortened(name))
+    return _with_column(table, column, replace(table.columns[column], name=name))
+
+
+def copied(table: Table, spans: Iterable[range], columns: Sequence[int], *, header: bool = False) -> str:
+    """Cells as spreadsheets exchange them: tabs between, and quotes round what holds a tab or a line end."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    if header:
+        writer.writerow(inert(table.columns[j].name) for j in columns)
+    for span in spans:
+        writer.writerows(zip(*(spreadsheet_cells(table.columns[j], span) for j in columns), strict=True))
+    return text.getvalue()
+
+
+def pasted(text: str) -> list[Row]:
+    return [row or [""] for row in tokenise(text.replace("\r\n", "\n").replace("\r", "\n"), "\t")]
+
+
+def spreadsheet_cells(column: Column, rows: range) -> list[str]:
+    is_number = np.isfinite(column.values.array(rows.start, rows.stop)).tolist()
+    texts = column.all_texts(rows.start, rows.stop)
+    return [text if number else inert(text) for text, number in zip(texts, is_number, strict=True)]
+
+
+def _write(table: Table, j: int, row: int, values: NDArray[Any], texts: NDArray[Any]) -> Table:
+    column, stop = table.columns[j], row + len(values)
+    written = replace(
+        column, values=column.values.spliced(row, stop, values), texts=column.texts.spliced(row, stop, texts)
+    )
+    return _with_column(table, j, written)
+
+
+def _with_column(table: Table, j: int, column: Column) -> Table:
+    return replace(table, columns=(*table.columns[:j], column, *table.columns[j + 1 :]))
+
+
+def _each_rope(table: Table, edit: Callable[[Rope, object], Rope]) -> Table:
+    """Apply `edit` to every rope, along with what a blank row holds in it."""
+    columns = (replace(c, values=edit(c.values, math.nan), texts=edit(c.texts, "")) for c in table.columns)
+    return Table(tuple(columns), edit(table.left_out, False))

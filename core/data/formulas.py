@@ -1,0 +1,15 @@
+"""Keeping users' text from being run as a formula by a spreadsheet."""
+
+import re
+
+_FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet shows and does not evaluate."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def revived(text: str) -> str:
+    """The inverse of `inert`, so that a saved table reads back as it was."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -1,0 +1,192 @@
+"""Reading cells as numbers. How they are written is decided once for each column."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.formulas import revived
+from core.data.rope import filled
+
+# Not NFKC, which would turn 10² into 102.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "−–‒。’￥￡\u00a0\u202f\u2009\u3000", "---.'¥£    ", "\u200b\u200e\u200f\ufeff"
+)
+_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩₽]|USD|EUR|GBP|RMB|CNY|JPY|CHF)"
+_CELL = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) *(?P<open>\(?)(?P<sign2>[-+]?)(?P<currency2>{_CURRENCY}?) ?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,400}\d)?\.?)"
+    r"(?:(?:[eE]|[dD](?=[-+])| ?[×x*] ?10\^)(?P<exponent>[-+]?\d+))? ?"
+    r"(?P<unit>(?:(?![²³¹⁰-⁹½¼¾])[^\W\d_]|[%‰°℃℉$€£¥₹₩₽㎀-㏟])(?:[^\d,;:()-]{0,11}?(?:(?<=m)[23])?))?"
+    r"(?P<minus>-?)(?P<close>\)?)"
+)
+_DIGITS = {
+    point: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}([{group} '])\d{{3}}(?:\1\d{{3}})*|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})"
+        rf"(?:[{point}]\d*)?"
+    )
+    for point, group in (".,", ",.")
+}
+_ABSENT = re.compile(r"|\?+|？|n/?a|nan|null|#(n/a|[a-z/0]+[!?])", re.I)
+_MISSING = re.compile(
+    r"[-–—.*#/_ …]+|n\.a\.|n[rd]|none|nil|missing|unknown|[-+]?(inf(inity)?|∞)|无|缺失?|未知|空", re.I
+)
+_IDENTIFIER = re.compile(r"0\d+|\d{16,}")
+
+
+class Stored(str):
+    """A number that a workbook holds as a number, so its spelling is in no doubt."""
+
+
+class Parts(NamedTuple):
+    negative: bool
+    digits: str
+    exponent: str
+    unit: str
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one column writes its numbers."""
+
+    point: str = "."
+    unit: str = ""
+    verbatim: bool = False  # keep each cell's text: names and codes, whose spelling matters
+    doubt: str = ""  # a cell that could as well be read another way
+
+
+def is_absent(text: str) -> bool:
+    """Whether a cell says “no value”, even in a column of words."""
+    return bool(_ABSENT.fullmatch(text.strip()))
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell says “no value” in a column of numbers."""
+    return is_absent(text) or bool(_MISSING.fullmatch(text.strip()))
+
+
+def split(cell: str) -> Parts | None:
+    """A cell's parts, if it can be a number with either decimal mark."""
+    text = (cell if cell.isascii() else cell.translate(_PLAIN)).strip().removeprefix("'")
+    if text.startswith('="'):  # how some exports stop Excel from reformatting
+        text = text[2:].removesuffix('"')
+    found = _CELL.fullmatch(text) if len(text) < 500 else None
+    if not found or bool(found["open"]) != bool(found["close"]) or not _points(found["digits"]):
+        return None
+    signs = found["sign"] + found["sign2"] + found["minus"] + found["open"]
+    unit = found["currency"] + found["currency2"] + (found["unit"] or "")
+    return (
+        Parts(signs in ("-", "("), found["digits"], found["exponent"] or "0", unit)
+        if len(signs) < 2
+        else None
+    )
+
+
+def fits_unit(unit: str, column_unit: str) -> bool:
+    """A currency sign may come and go. Any other difference may be one of scale, as with 8000 and 1.2万."""
+    if unit.casefold() == column_unit.casefold():
+        return True
+    return not (unit and column_unit) and bool(re.fullmatch(rf"{_CURRENCY}|元", unit or column_unit))
+
+
+def parse(cell: str, style: Style) -> float:
+    """The cell's value, or NaN."""
+    if isinstance(cell, Stored):
+        value = float(cell)
+    else:
+        parts = split(cell)
+        if not parts or not _DIGITS[style.point].fullmatch(parts.digits):
+            return math.nan
+        digits = re.sub(rf"[^\d{style.point}]", "", parts.digits).replace(",", ".")
+        value = float(f"{'-' * parts.negative}{digits}e{parts.exponent}")
+        if not fits_unit(parts.unit, style.unit) and (value or parts.unit):
+            return math.nan
+    return value if math.isfinite(value) else math.nan
+
+
+def convert(cells: Sequence[str], style: Style) -> tuple[NDArray[np.float64], NDArray[Any]]:
+    """Cells as a column stores them: their values, and the texts that must be kept."""
+    values = _plain_values(cells, style)
+    if values is None:
+        known = {cell: parse(cell, style) for cell in set(cells)}
+        values = np.array([known[cell] for cell in cells], dtype=float)
+    kept = np.flatnonzero(np.isnan(values) | style.verbatim).tolist()
+    shared = {cells[row]: revived(str(cells[row]).strip()) for row in kept}
+    if not any(shared.values()):
+        return values, filled("", len(cells))
+    texts = np.full(len(cells), "", dtype=object)
+    texts[kept] = [shared[cells[row]] for row in kept]
+    return values, texts
+
+
+def _plain_values(cells: Sequence[str], style: Style) -> NDArray[np.float64] | None:
+    """The quick way, for cells that are all bare numbers or empty."""
+    joined = "".join(cells)
+    if style.unit or "_" in joined or (style.point == "," and "." in joined):
+        return None
+    if style.point == ",":
+        cells = [cell.replace(",", ".") for cell in cells]
+    try:
+        values = np.array([cell or "nan" for cell in cells], dtype=float)
+    except ValueError:
+        return None
+    return np.where(np.isinf(values), np.nan, values)
+
+
+def common_unit(parts: Sequence[Parts]) -> str:
+    """The unit beside most values. One value alone sets none, since “3o” is a slip of the finger."""
+    units = Counter(part.unit for part in parts if part.unit or part.digits.strip("0.,"))
+    unit, count = (units.most_common(1) or [("", 0)])[0]
+    return unit if count * 2 > units.total() and (count > 1 or unit == "%" or fits_unit(unit, "")) else ""
+
+
+def styles(columns: Sequence[Sequence[str]], separator: str = "", point: str | None = None) -> list[Style]:
+    """Each column's style, from samples of its cells. A column that is in doubt follows the rest of the file."""
+    parts = [
+        [p for cell in cells if not isinstance(cell, Stored) and (p := split(cell))] for cells in columns
+    ]
+    votes = [Counter(_points(part.digits) for part in column) for column in parts]
+    wordy = [sum(not is_missing(cell) and not split(cell) for cell in cells) for cells in columns]
+    overall = sum((v for v, p, words in zip(votes, parts, wordy, strict=True) if len(p) > words), Counter())
+    found = []
+    for cells, column, vote, words in zip(columns, parts, votes, wordy, strict=True):
+        mark, doubt = (point, "") if point else _decimal_mark(column, vote, overall, separator)
+        unit = common_unit(column)
+        numbers = sum(fits_unit(part.unit, unit) for part in column) + sum(
+            isinstance(c, Stored) for c in cells
+        )
+        is_text = words + len(column) > 2 * numbers
+        verbatim = is_text or any(_IDENTIFIER.fullmatch(cell) for cell in cells)
+        found.append(Style(mark, "" if is_text else unit, verbatim, "" if is_text else doubt))
+    return found
+
+
+def _points(digits: str) -> str:
+    """The decimal marks with which these digits are a number: both for 12 and for 1,234."""
+    return "".join(point for point, pattern in _DIGITS.items() if pattern.fullmatch(digits))
+
+
+def _decimal_mark(
+    column: Sequence[Parts], vote: Counter[str], overall: Counter[str], separator: str
+) -> tuple[str, str]:
+    """The likelier mark, and a cell that leaves room for doubt if there is one."""
+    two_way = [p.digits for p in column if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", p.digits)]
+    if vote["."] != vote[","]:
+        point = "." if vote["."] > vote[","] else ","
+        grouped = [digits for digits in two_way if point not in digits]
+        # A single cell that turns many others into thousands may be a typing slip.
+        return point, grouped[0] if overall[point] == 1 and len(grouped) > 2 else ""
+    if overall["."] != overall[","]:
+        point = "." if overall["."] > overall[","] else ","
+        return point, next((digits for digits in two_way if point == "," and "." in digits), "")
+    if not two_way:
+        return ".", ""
+    hundreds = any(re.fullmatch(r"\d{3}", part.digits) for part in column)
+    if "," in two_way[0]:
+        return "," if separator == ";" and not hundreds else ".", two_way[0]
+    return "," if separator == ";" and hundreds else ".", two_way[0] if separator == ";" or hundreds else ""

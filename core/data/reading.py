@@ -1,0 +1,222 @@
+"""Reading a file, or pasted text, into a table, with a note of every decision that could surprise."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.cells import Cells, transposed
+from core.data.delimited import BLOCK, Delimited, Row, decode, detect_encoding
+from core.data.layout import Profile, find_layout, footer_start, is_empty, strided
+from core.data.limits import MAX_BYTES, check_bytes, check_shape
+from core.data.numbers import styles
+from core.data.progress import Progress, silent, stretch
+from core.data.remarks import choices, doubts
+from core.data.roles import Roles, default_roles
+from core.data.rope import Rope
+from core.data.table import Table, distinct_names
+from core.data.totals import total_rows
+from core.data.workbook import Sheet, Workbook, is_workbook
+from core.messages import InputError, Message, later, listed, shortened
+
+
+@dataclass(frozen=True)
+class Options:
+    """Overrides; None leaves the matter to the reader."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None  # from 1; 0 for no header
+    sheet: str | None = None  # a name, else a position from 1
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    notes: tuple[Message, ...]
+    used: Options  # what was decided
+    positions: tuple[int, ...] = ()  # of each column in the file, from 1: empty ones are dropped
+    unnamed: frozenset[int] = frozenset()  # columns left blank in a header
+    sheets: tuple[str, ...] = ()
+
+    def roles(self, target: str | None = None, features: Sequence[str] = ()) -> tuple[Roles, list[Message]]:
+        """The roles asked for by name or position, and the defaults for the rest."""
+        chosen = tuple(dict.fromkeys(map(self._find, features)))
+        roles, notes = default_roles(self.table, self.unnamed, None if target is None else self._find(target))
+        if roles.target in chosen and target is None and set(roles.features) - set(chosen):
+            roles = Roles(max(set(roles.features) - set(chosen)), ())
+        if roles.target in chosen:
+            name = shortened(self.table.columns[roles.target].name)
+            raise InputError("“{name}” cannot be both the target and a feature.", name=name)
+        return (Roles(roles.target, chosen), []) if chosen else (roles, notes)
+
+    def _find(self, wanted: str) -> int:
+        names = [column.name for column in self.table.columns]
+        index = _choose(wanted, names, self.positions)
+        if index is None:
+            template = later("There is no column “{name}”. The columns are: {names}.")
+            raise InputError(template, name=shortened(wanted), names=listed(names, 12))
+        return index
+
+
+def _choose(wanted: str, names: Sequence[str], positions: Sequence[int] = ()) -> int | None:
+    key = " ".join(wanted.split()).casefold()
+    for spellings in (names, map(str, positions or range(1, len(names) + 1))):
+        if key in (folded := [name.strip().casefold() for name in spellings]):
+            return folded.index(key)
+    return None
+
+
+@contextmanager
+def explained_reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError("There is no file called “{name}”.", name=path) from None
+    except OSError as error:
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir itself raises on an overlong name
+            raise InputError("“{name}” is a folder, not a file.", name=path) from None
+        if isinstance(error, PermissionError):
+            template = later(
+                "“{name}” is locked, or you may not read it. Close it in other programs and try again."
+            )
+            raise InputError(template, name=path.name) from None
+        raise InputError(
+            "“{name}” could not be read: {reason}", name=path.name, reason=error.strerror
+        ) from None
+
+
+def read_bytes(path: Path) -> bytes:
+    with explained_reading(path), path.open("rb") as stream:
+        check_bytes(size := path.stat().st_size)
+        data = stream.read(size or MAX_BYTES + 1)  # a pipe has no size
+    check_bytes(len(data))
+    return data
+
+
+def read_file(path: Path, options: Options, progress: Progress = silent, *, preview: bool = False) -> Reading:
+    """`preview` reads only the first block of rows."""
+    data = read_bytes(path)
+    if is_workbook(data):
+        return _read_workbook(
+            Workbook(data, stretch(progress, 0, 0.2)), options, stretch(progress, 0.2, 1), preview
+        )
+    encoding = options.encoding or detect_encoding(data)
+    source = Delimited(decode(data, encoding, stretch(progress, 0, 0.1)), options.separator)
+    del data
+    return _read(source, replace(options, encoding=encoding, sheet=None), stretch(progress, 0.1, 1), preview)
+
+
+def read_text(text: str, progress: Progress = silent) -> Reading:
+    check_bytes(len(text))
+    blocks = decode(text.encode(errors="replace"), "utf-8", silent)
+    return _read(
+        Delimited(blocks, "\t" if "\t" in text[:BLOCK].strip() else None), Options(), progress, False
+    )
+
+
+def _read_workbook(book: Workbook, options: Options, progress: Progress, preview: bool) -> Reading:
+    """Unless told otherwise, the first sheet with something to fit."""
+    names = book.names
+    if options.sheet is not None:
+        if (index := _choose(options.sheet, names)) is None:
+            template = later("There is no sheet “{name}”. The sheets are: {names}.")
+            raise InputError(template, name=shortened(options.sheet), names=listed(names, 12))
+        names = [names[index]]
+    found, refusal = None, None
+    for name in names:
+        try:
+            reading = _read(
+                book.sheet(name),
+                Options(None, None, options.decimal, options.header_row, name),
+                progress,
+                preview,
+            )
+        except InputError as error:
+            refusal = refusal or error
+            continue
+        if len(names) > 1 and not reading.roles()[0].features:
+            found = found or reading
+            continue
+        found = reading
+        break
+    if found is None:
+        raise refusal or InputError("The file is empty.")
+    template = later("Read the sheet “{name}”, one of {count}.")
+    note = [Message("sheet", template, name=found.used.sheet, count=len(book.names))] * (len(names) > 1)
+    return replace(found, sheets=tuple(book.names), notes=(*found.notes, *note))
+
+
+def _read(source: Delimited | Sheet, options: Options, progress: Progress, preview: bool) -> Reading:
+    head, spread = source.head, source.sample()
+    lines = [row for row in head if not is_empty(row)]
+    if not lines:
+        raise InputError("The file is empty.")
+    profile = Profile(strided(lines) + strided(spread))
+    if not profile.units:
+        if len(lines) == 1:
+            raise InputError("The file has a header but no rows of data.")
+        raise InputError(
+            "No column holds numbers, so there is nothing to fit. Check the separator and the encoding."
+        )
+    layout = find_layout(head, profile, options.header_row)
+    width = len(layout.names)
+    check_shape(source.height - layout.first - 1, width)
+    body = head[layout.first :]
+    sample = strided([row for row in body[: footer_start(body, profile)] if not is_empty(row)]) + strided(
+        spread
+    )
+    found = styles(transposed(sample, width), source.separator, options.decimal)
+
+    cells, blocks = Cells(found, aligned=source.separator.startswith(" ")), len(source)
+    pending: list[Row] | NDArray[np.float64] = body
+    for done, block in enumerate(() if preview else source.rest(found), 1):
+        progress(done / blocks)
+        if isinstance(block, list) and isinstance(pending, list) and not any(map(profile.is_data, block)):
+            pending += block  # perhaps the notes under the table, which must be judged together
+        else:
+            cells.add(pending)
+            pending = block
+    footer: list[Row] = []
+    if isinstance(pending, list):
+        end = footer_start(pending, profile)
+        pending, footer = pending[:end], [row for row in pending[end:] if any(row)]
+    cells.add(pending)
+    if not cells.count:
+        raise InputError("The file has a header but no rows of data.")
+
+    kept = [j for j, name in enumerate([*layout.names, ""]) if name or cells.has_content(j)]
+    names = distinct_names([*layout.names, ""])
+    units = [style.unit or unit for style, unit in zip(found, layout.units, strict=True)] + [""]
+    columns = []
+    for j in kept:
+        progress(1.0)
+        columns.append(cells.column(j, names[j], units[j]))
+    if not columns:
+        raise InputError("The file has a header but no rows of data.")
+    table = Table.of(columns)
+    totals = total_rows(table)
+    if left_out := totals + cells.misshapen:
+        mask = np.zeros(len(table), dtype=bool)
+        mask[left_out] = True
+        table = replace(table, left_out=Rope(mask))
+    points = {style.point for style in found}
+    used = replace(
+        options,
+        separator=source.separator or None,
+        decimal="," if "," in points else ".",
+        header_row=0 if layout.header is None else layout.header + 1,
+    )
+    notes = (
+        *doubts(layout, names, found, totals, cells.misshapen),
+        *choices(layout, names, found, len(footer)),
+    )
+    unnamed = (
+        k for k, j in enumerate(kept) if layout.header is not None and j < width and not layout.names[j]
+    )
+    return Reading(table, notes, used, tuple(j + 1 for j in kept), frozenset(unnamed))

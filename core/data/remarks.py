@@ -1,0 +1,59 @@
+"""What the reader tells the user about its decisions."""
+
+from collections.abc import Iterator
+
+from core.data.layout import Layout
+from core.data.numbers import Style, parse, split
+from core.messages import Message, later, listed
+from core.notation import exact
+
+DOUBTS = ("ambiguous_number", "header_mismatch", "ragged_rows", "total_row")
+
+
+def doubts(
+    layout: Layout, names: list[str], found: list[Style], totals: list[int], misshapen: list[int]
+) -> Iterator[Message]:
+    """Decisions that change the result if they are wrong."""
+    if doubtful := [(name, style) for name, style in zip(names, found, strict=False) if style.doubt]:
+        style = doubtful[0][1]
+        yield Message(
+            "ambiguous_number",
+            "“{cell}” can be read two ways, and was read as {value} (in {names}). If that is wrong, choose the decimal mark.",
+            cell=style.doubt,
+            value=exact(parse(style.doubt, Style(style.point))),
+            names=listed(name for name, _ in doubtful),
+        )
+    if layout.mismatch:
+        yield Message(
+            "header_mismatch",
+            "The header and the rows have different numbers of cells. Check that each name stands over its own values.",
+        )
+    if misshapen:
+        yield Message(
+            "ragged_rows",
+            "Rows left out because they have too many or too few cells, so values may have shifted: {count:,} (first: row {row}).",
+            count=len(misshapen),
+            row=misshapen[0] + 1,
+        )
+    if totals:
+        yield Message(
+            "total_row",
+            "Left out as a total or an average of other rows: row {rows}.",
+            rows=listed(row + 1 for row in totals),
+            row=totals[0] + 1,
+        )
+
+
+def choices(layout: Layout, names: list[str], found: list[Style], footer: int) -> Iterator[Message]:
+    if layout.header is None:
+        yield Message("no_header", "The file has no header, so its first row was read as data.")
+    elif numeric := [name for name in layout.names if (part := split(name)) and not part.unit]:
+        template = later("Row {line} of the file was read as the header, though it holds numbers ({names}).")
+        yield Message("numeric_header", template, line=layout.header + 1, names=listed(numeric, 3))
+    if layout.above or footer:
+        template = later("Lines passed over as titles or notes: {above} above the table, {below} below it.")
+        yield Message("lines_passed_over", template, above=layout.above, below=footer)
+    if units := [f"{name} ({style.unit})" for name, style in zip(names, found, strict=False) if style.unit]:
+        yield Message(
+            "units", "Numbers were read as written, without their sign or unit: {names}.", names=listed(units)
+        )

@@ -1,0 +1,91 @@
+"""Which column is the target, and which are the features."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.limits import MAX_FEATURES
+from core.data.table import Table
+from core.messages import InputError, Message, later, listed, shortened
+
+_COUNTER = re.compile(
+    r"#|(.*[ _])?id|no\.?|nr\.?|s/?n|s\.? ?no\.?|index|idx|obs|unnamed: 0|(row|serial)[ _.]?(no\.?|num(ber)?|names)?"
+    r"|.*[序编編行学][号號]",
+    re.I,
+)
+_PASSED_OVER = {
+    "row_number": later("Not used as a feature, because it only numbers the rows: {names}."),
+    "constant_column": later("Not used as a feature, because its value never changes: {names}."),
+    "sparse_column": later("Not used as a feature, because it is mostly empty: {names}."),
+}
+
+
+@dataclass(frozen=True)
+class Roles:
+    target: int  # −1 while there is none
+    features: tuple[int, ...]
+
+    def check(self, table: Table) -> None:
+        if self.target < 0:
+            raise InputError("Choose a column of numbers as the target.")
+        if not table.columns[self.target].numeric:
+            name = shortened(table.columns[self.target].name)
+            raise InputError("The target must hold numbers, but “{name}” holds text.", name=name)
+        if not self.features:
+            raise InputError(
+                "There is no feature to predict the target from. Choose at least one column as a feature."
+            )
+        if len(self.features) > MAX_FEATURES:
+            template = later("{count:,} features are in use, and the limit is {most}. Choose fewer.")
+            raise InputError(template, count=len(self.features), most=MAX_FEATURES)
+
+    def with_target(self, column: int) -> "Roles":
+        """A feature that becomes the target changes places with the old target."""
+        swapped = (self.target if index == column else index for index in self.features)
+        return Roles(column, tuple(index for index in swapped if index >= 0))
+
+    def with_feature(self, column: int, used: bool) -> "Roles":
+        features = set(self.features) - {column} | ({column} if used else set())
+        return Roles(-1 if self.target == column else self.target, tuple(sorted(features)))
+
+
+def default_roles(
+    table: Table, unnamed: Collection[int] = (), target: int | None = None
+) -> tuple[Roles, list[Message]]:
+    """The last numeric column against the others, less those that cannot explain anything."""
+    wanted = ~table.left_out.array()
+    filled, reasons = {}, {}
+    for index, column in enumerate(table.columns):
+        values = column.values.array()
+        if column.numeric and len(values := values[wanted & np.isfinite(values)]):
+            filled[index] = len(values)
+            if _numbers_rows(values, column.name, index in unnamed):
+                reasons[index] = "row_number"
+            elif values.min() == values.max():
+                reasons[index] = "constant_column"
+    fullest = max(filled.values(), default=0)
+    reasons |= {index: "sparse_column" for index, count in filled.items() if 4 * count < fullest}
+    if target is None:
+        likely = [index for index in filled if reasons.get(index) not in ("sparse_column", "row_number")]
+        target = max(likely or filled, default=-1)
+    others = [index for index in filled if index != target]
+    # Rather a poor feature than none.
+    tiers = ([index for index in others if reasons.get(index) == code] for code in (None, *_PASSED_OVER))
+    features = next(filter(None, tiers), [])
+    notes = [
+        Message(code, template, names=listed(names))
+        for code, template in _PASSED_OVER.items()
+        if (names := [table.columns[i].name for i in others if i not in features and reasons[i] == code])
+    ]
+    return Roles(target, tuple(features)), notes
+
+
+def _numbers_rows(values: NDArray[np.float64], name: str, unnamed: bool) -> bool:
+    named = bool(_COUNTER.fullmatch(name))
+    if len(values) < 2 or not (named or unnamed) or np.abs(values).max() > 1e20:
+        return False
+    steps = np.diff(values)
+    return bool((values % 1 == 0).all() and (steps > 0).all() and (named or np.median(steps) == 1))

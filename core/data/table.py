@@ -1,0 +1,82 @@
+"""An immutable table that keeps the text of whatever is not a number."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.data.numbers import is_missing
+from core.data.rope import Rope, filled
+from core.messages import tr
+from core.notation import exact
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Rope  # NaN where a cell holds no number
+    texts: Rope  # "" where a cell is empty, or is fully described by its value
+    unit: str = ""
+
+    @classmethod
+    def of(cls, name: str, numbers: ArrayLike) -> "Column":
+        values = np.array(numbers, dtype=float)
+        return cls(name, Rope(values), Rope(filled("", len(values))))
+
+    @classmethod
+    def blank(cls, name: str, rows: int) -> "Column":
+        return cls(name, Rope(filled(math.nan, rows)), Rope(filled("", rows)))
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit and self.unit not in self.name else self.name
+
+    def text(self, row: int) -> str:
+        return _text(self.values[row], self.texts[row])
+
+    def all_texts(self, start: int = 0, stop: int | None = None) -> list[str]:
+        return list(
+            map(_text, self.values.array(start, stop).tolist(), self.texts.array(start, stop).tolist())
+        )
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Whether numbers are at least as common as words, in a sample. An empty column awaits numbers."""
+        stride = len(self.values) // 1000 | 1
+        unread = np.flatnonzero(np.isnan(sample := self.values.array()[::stride])).tolist()
+        return len(sample) - len(unread) >= sum(not is_missing(self.texts[k * stride]) for k in unread)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    left_out: Rope  # True for a row that stays in the table but out of the fit
+
+    @classmethod
+    def of(cls, columns: Sequence[Column]) -> "Table":
+        return cls(tuple(columns), Rope(filled(False, len(columns[0].values))))
+
+    def __len__(self) -> int:
+        return len(self.left_out)
+
+
+def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Names that differ even with letter case aside. A blank one is named for its position."""
+    used = {name.casefold() for name in taken}
+    distinct = []
+    for position, given in enumerate(names, len(used) + 1):
+        name = base = " ".join(given.split()) or tr("column {number}", number=position)
+        copy = 1
+        while name.casefold() in used:
+            copy += 1
+            name = f"{base} ({copy})"
+        used.add(name.casefold())
+        distinct.append(name)
+    return distinct
+
+
+def _text(value: float, text: str) -> str:
+    return text or ("" if math.isnan(value) else exact(value))

@@ -1,0 +1,55 @@
+"""An experiment is the frozen inputs. A session adds the runs made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from core.data.progress import Progress, silent
+from core.data.roles import Roles
+from core.data.table import Table
+from core.training.dataset import select
+from core.training.problem import Problem
+from core.training.run import Run
+from core.training.settings import Settings
+
+MAX_PINNED = 6
+
+
+@dataclass(frozen=True)
+class Experiment:
+    table: Table
+    roles: Roles
+    settings: Settings = field(default_factory=Settings)
+
+    def with_settings(self, changes: Mapping[str, Any]) -> "Experiment":
+        """A typed start is in the units descended, so it does not outlive the scaling."""
+        rescaled = changes.get("scaling", self.settings.scaling) != self.settings.scaling
+        return replace(self, settings=(self._untyped() if rescaled else self.settings).changed(changes))
+
+    def with_roles(self, roles: Roles) -> "Experiment":
+        return self if roles == self.roles else Experiment(self.table, roles, self._untyped())
+
+    def _untyped(self) -> Settings:
+        return (
+            replace(self.settings, start="zeros") if isinstance(self.settings.start, tuple) else self.settings
+        )
+
+    def prepare(self, known: Problem | None = None, progress: Progress = silent) -> Problem:
+        """All the slow work before a run, reusing what a known problem has done."""
+        if known and known.data.table is self.table and known.data.roles == self.roles:
+            same = known.scaling == self.settings.scaling
+            problem = known if same else Problem(known.data, self.settings.scaling)
+        else:
+            problem = Problem(select(self.table, self.roles, progress), self.settings.scaling)
+        problem.start(self.settings)
+        problem.alpha_limit(self.settings)
+        problem.suggested_alpha(self.settings)
+        return problem
+
+
+@dataclass(frozen=True)
+class Session:
+    experiment: Experiment
+    run: Run | None = None
+    pinned: tuple[Run, ...] = ()
+    cursor: int = 0

@@ -1,0 +1,240 @@
+"""The `.descent` file: versioned JSON, described in docs/files.md. Every value is checked on reading."""
+
+import base64
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.limits import check_shape
+from core.data.progress import Progress, silent
+from core.data.reading import explained_reading
+from core.data.roles import Roles
+from core.data.rope import Rope, filled, is_filler
+from core.data.table import Column, Table
+from core.experiment import MAX_PINNED, Experiment
+from core.files.atomic import write_atomically
+from core.files.snapshot import Snapshot, Trace
+from core.messages import InputError, later
+from core.training.record import MAX_NUMBERS
+from core.training.run import Segment
+from core.training.settings import Settings, is_number
+
+SUFFIX = ".descent"
+VERSION = 1
+MAX_BYTES = 2_000_000_000
+MAX_SEGMENTS = 100_000
+BLOCK = 16_384  # rows
+PACKED_FROM = 1000  # rows; a smaller block stays readable
+
+
+def is_experiment(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def save_experiment(path: Path, snapshot: Snapshot, progress: Progress = silent) -> None:
+    write_atomically(path, _within_limit(_pieces(snapshot, progress)))
+
+
+def _within_limit(pieces: Iterator[str]) -> Iterator[bytes]:
+    """What could not be opened again is not saved."""
+    size = 0
+    for piece in pieces:
+        _check_size(size := size + len(data := piece.encode(errors="backslashreplace")))
+        yield data
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError("An experiment file can hold at most 2 GB.")
+
+
+def _pieces(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
+    """The JSON a block at a time, so that a large table is never held twice."""
+    experiment = snapshot.experiment
+    tables = list(dict.fromkeys([experiment.table, *(trace.table for trace in snapshot.pinned)]))
+
+    def written(trace: Trace) -> dict[str, object]:
+        segments = [asdict(segment) for segment in trace.segments]
+        return {
+            "table": tables.index(trace.table),
+            "roles": asdict(trace.roles),
+            "segments": segments,
+            "last": trace.last,
+        }
+
+    head = {
+        "format": "descent-lab",
+        "version": VERSION,
+        "roles": asdict(experiment.roles),
+        "settings": asdict(experiment.settings),
+        "run": snapshot.run and written(snapshot.run),
+        "pinned": list(map(written, snapshot.pinned)),
+        "cursor": snapshot.cursor,
+    }
+    yield json.dumps(head, indent=1).removesuffix("\n}") + ',\n "tables": ['
+    for t, table in enumerate(tables):
+        edges = np.flatnonzero(np.diff(table.left_out.array(), prepend=False, append=False))
+        yield f'{"," * bool(t)}\n  {{"rows": {len(table)}, "left_out": {edges.reshape(-1, 2).tolist()}, "columns": ['
+        for c, column in enumerate(table.columns):
+            yield f'{"," * bool(c)}\n   {{"name": {_json(column.name)}, "unit": {_json(column.unit)}, "blocks": ['
+            for start in range(0, len(table), BLOCK):
+                progress((t + (c + start / len(table)) / len(table.columns)) / len(tables))
+                yield "," * bool(start) + _block(column, start)
+            yield "]}"
+        yield "]}"
+    yield "]\n}\n"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _block(column: Column, start: int) -> str:
+    values, texts = column.values.array(start, start + BLOCK), column.texts.array(start, start + BLOCK)
+    if len(values) >= PACKED_FROM and (is_filler(texts) or not texts.any()):
+        return f'"{base64.b64encode(values.astype("<f8").tobytes()).decode()}"'
+    cells = zip(values.tolist(), texts.tolist(), strict=True)
+    return _json([text if math.isnan(value) else [value, text] if text else value for value, text in cells])
+
+
+def read_experiment(path: Path, progress: Progress = silent) -> Snapshot:
+    with explained_reading(path):
+        _check_size(path.stat().st_size)
+        data = path.read_bytes()
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError):
+        cause = later("“{name}” is not a whole experiment file: it is damaged, cut short, or something else.")
+        raise InputError(cause, name=path.name) from None
+    del data
+    if not isinstance(document, dict) or document.get("format") != "descent-lab":
+        raise InputError("“{name}” is not a Descent Lab experiment.", name=path.name)
+    if type(version := document.get("version")) is int and version > VERSION:
+        template = later(
+            "“{name}” was saved by a newer version of Descent Lab (format {version}). Please update."
+        )
+        raise InputError(template, name=path.name, version=version)
+    try:
+        return _snapshot(document, progress)
+    except InputError as error:
+        raise InputError("“{name}” is damaged. {cause}", name=path.name, cause=error.message) from None
+
+
+def _bad(key: str) -> InputError:
+    return InputError("The value of “{key}” is missing or impossible.", key=key)
+
+
+def _take(parent: object, key: str, kind: type | range) -> Any:
+    value = parent.get(key) if isinstance(parent, dict) else None
+    if not (_is_in(value, kind) if isinstance(kind, range) else isinstance(value, kind)):
+        raise _bad(key)
+    return value
+
+
+def _is_in(value: object, allowed: range) -> bool:
+    return type(value) is int and value in allowed
+
+
+def _snapshot(document: dict[str, Any], progress: Progress) -> Snapshot:
+    _take(document, "version", range(1, VERSION + 1))
+    stored, pinned = _take(document, "tables", list), _take(document, "pinned", list)
+    if len(pinned) > MAX_PINNED:
+        raise _bad("pinned")
+    if not 0 < len(stored) <= len(pinned) + 1:
+        raise _bad("tables")
+    tables = [_table(table, progress) for table in stored]
+    experiment = Experiment(tables[0], _roles(document, tables[0]), _settings(document))
+    run = None if document.get("run") is None else _trace(document["run"], tables[:1])
+    if run and (
+        run.roles != experiment.roles or run.segments[0].settings.origin != experiment.settings.origin
+    ):
+        raise _bad("run")
+    traces = tuple(_trace(trace, tables) for trace in pinned)
+    return Snapshot(experiment, run, traces, _take(document, "cursor", range(MAX_NUMBERS)))
+
+
+def _settings(parent: object) -> Settings:
+    return Settings().changed(_take(parent, "settings", dict))
+
+
+def _roles(parent: object, table: Table) -> Roles:
+    roles, width = _take(parent, "roles", dict), len(table.columns)
+    target, features = _take(roles, "target", range(-1, width)), _take(roles, "features", list)
+    if not all(_is_in(index, range(width)) for index in features) or len({target, *features}) <= len(
+        features
+    ):
+        raise _bad("features")
+    return Roles(target, tuple(features))
+
+
+def _trace(stored: object, tables: list[Table]) -> Trace:
+    table = tables[_take(stored, "table", range(len(tables)))]
+    roles = _roles(stored, table)
+    last = _take(stored, "last", range(MAX_NUMBERS // (len(roles.features) + 2)))
+    listed = _take(stored, "segments", list)
+    segments = tuple(
+        Segment(_take(each, "first", range(last + 1)), _settings(each)) for each in listed[:MAX_SEGMENTS]
+    )
+    ordered = all(a.first < b.first and a.settings.origin == b.settings.origin for a, b in pairwise(segments))
+    if not (0 < len(listed) <= MAX_SEGMENTS and segments[0].first == 0 and ordered):
+        raise _bad("segments")
+    return Trace(table, roles, segments, last)
+
+
+def _table(stored: object, progress: Progress) -> Table:
+    rows, described = _take(stored, "rows", range(2**31)), _take(stored, "columns", list)
+    if not described:
+        raise _bad("columns")
+    check_shape(rows, len(described))
+    columns = []
+    for column in described:
+        parts = [(np.empty(0), filled("", 0))]
+        for block in _take(column, "blocks", list):
+            progress(len(columns) / len(described))
+            parts.append(_cells(block))
+        values, texts = zip(*parts, strict=True)
+        if sum(map(len, values)) != rows:
+            raise _bad("blocks")
+        name, unit = _take(column, "name", str), _take(column, "unit", str)
+        columns.append(Column(name, Rope(np.concatenate(values)), Rope(*texts), unit))
+        column["blocks"] = None  # frees the text as the numbers grow
+    left_out, end = np.zeros(rows, dtype=bool), 0
+    for span in _take(stored, "left_out", list):
+        if not (
+            isinstance(span, list) and len(span) == 2 and all(_is_in(e, range(end, rows + 1)) for e in span)
+        ):
+            raise _bad("left_out")
+        left_out[span[0] : span[1]], end = True, max(span)
+    return Table(tuple(columns), Rope(left_out))
+
+
+def _cells(block: object) -> tuple[NDArray[np.float64], NDArray[Any]]:
+    if isinstance(block, str):
+        try:
+            packed = np.frombuffer(base64.b64decode(block, validate=True), "<f8")
+        except ValueError:
+            raise _bad("blocks") from None
+        if np.isinf(packed).any():
+            raise _bad("blocks")
+        return np.where(np.isnan(packed), np.nan, packed), filled("", len(packed))
+    if not isinstance(block, list):
+        raise _bad("blocks")
+    values, texts = np.full(len(block), np.nan), np.full(len(block), "", dtype=object)
+    for row, cell in enumerate(block):
+        match cell:
+            case str():
+                texts[row] = cell
+            case [value, str(text)] if is_number(value):
+                values[row], texts[row] = value, text
+            case value if is_number(value):
+                values[row] = value
+            case _:
+                raise _bad("blocks")
+    return values, texts

@@ -1,0 +1,71 @@
+"""CSV files that Excel opens correctly, in Chinese too: UTF-8 with a mark, and no text that can run."""
+
+import codecs
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from core.data.edits import spreadsheet_cells
+from core.data.formulas import inert
+from core.data.progress import Progress, silent
+from core.data.table import Table
+from core.files.atomic import write_atomically
+from core.messages import tr
+from core.notation import sub
+from core.training.run import Run
+
+CELLS_AT_ONCE = 10_000
+
+
+def save_table(path: Path, table: Table, progress: Progress = silent) -> None:
+    def rows(span: range) -> Iterable[Sequence[object]]:
+        return zip(*(spreadsheet_cells(column, span) for column in table.columns), strict=True)
+
+    _save(path, [column.label for column in table.columns], len(table), rows, progress)
+
+
+def save_history(path: Path, run: Run, progress: Progress = silent) -> None:
+    """One row for each iteration from 0. A row's α is that of the step leaving it."""
+    names = [tr("intercept"), *run.problem.data.names]
+    header = [
+        tr("iteration"),
+        tr("rows read"),
+        "J",
+        "α",
+        *(f"{sub('θ', j)} ({name})" for j, name in enumerate(names)),
+    ]
+
+    def rows(span: range) -> Iterator[Sequence[object]]:
+        read = run.rows_read(np.array(span)).tolist()
+        costs, thetas = run.record.costs[span].tolist(), run.record.thetas[span].tolist()
+        for k, rows_read, cost, theta in zip(span, read, costs, thetas, strict=True):
+            settings = run.settings_at(k)
+            yield [k, rows_read, cost, "" if settings.rule == "newton" else settings.alpha, *theta]
+
+    _save(path, header, run.last + 1, rows, progress)
+
+
+def _save(
+    path: Path,
+    header: list[str],
+    count: int,
+    rows: Callable[[range], Iterable[Sequence[object]]],
+    progress: Progress,
+) -> None:
+    def pieces() -> Iterator[bytes]:
+        yield codecs.BOM_UTF8 + _lines([list(map(inert, header))])
+        stride = CELLS_AT_ONCE // len(header) + 1
+        for start in range(0, count, stride):
+            progress(start / count)
+            yield _lines(rows(range(start, min(start + stride, count))))
+
+    write_atomically(path, pieces())
+
+
+def _lines(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(errors="replace")

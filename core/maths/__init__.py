@@ -1,0 +1,1 @@
+"""The mathematics: numpy only, with no prose and no input or output."""

@@ -1,0 +1,73 @@
+"""Which rows each iteration reads. They depend on the seed and the iteration alone.
+
+Everything random comes from PCG64's raw bits. NumPy may change `Generator`'s streams between versions,
+and a saved run must replay the same for ever.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.maths.cost import Indices, Vector
+
+
+@dataclass(frozen=True)
+class Batches:
+    """`size` of `count` rows an iteration: dealt into piles each epoch, or else drawn at random."""
+
+    count: int
+    size: int
+    dealt: bool
+    shuffle: bool
+    seed: int
+
+    @property
+    def piles(self) -> int:
+        return -(-self.count // self.size)
+
+    def read_before(self, iteration: Indices) -> Indices:
+        """How many rows the iterations before this one read."""
+        if not self.dealt:
+            return iteration * self.size
+        return iteration // self.piles * self.count + iteration % self.piles * self.size
+
+    def rows(self, first: int, last: int) -> tuple[Indices, list[int]]:
+        """The rows of iterations `first` to `last` − 1, end to end, and where each batch starts and ends."""
+        edges = self.read_before(np.arange(first, last + 1))
+        start, stop = int(edges[0]), int(edges[-1])
+        if not self.shuffle:
+            rows = np.arange(start, stop) % self.count
+        elif self.dealt:
+            epoch, skip = divmod(start, self.count)
+            epochs = -(-stop // self.count) - epoch
+            rows = _deals(self.seed, self.count, epoch, epochs)[skip : skip + stop - start]
+        else:
+            rows = (_bits(self.seed, start, stop - start) % np.uint64(self.count)).astype(np.intp)
+        return rows, (edges - start).tolist()
+
+
+def uniform(seed: int, count: int) -> Vector:
+    """Numbers in [−1, 1), from a stretch of the seed's stream that no run's batches reach."""
+    return (_bits(seed, 2**100, count) >> np.uint64(11)) / 2.0**52 - 1
+
+
+def _bits(seed: int, skip: int, count: int) -> NDArray[np.uint64]:
+    stream = np.random.PCG64(seed)
+    stream.advance(skip)
+    return stream.random_raw(count)
+
+
+@lru_cache(maxsize=4)
+def _deals(seed: int, count: int, first: int, epochs: int) -> Indices:
+    """The rows in shuffled order, for several epochs end to end.
+
+    Each row gets 32 random bits and the rows are sorted by them. With the row's number in the low bits,
+    a plain sort equals a stable argsort and is several times faster.
+    """
+    low = np.uint64(2**32 - 1)
+    keys = _bits(seed, first * count, epochs * count).reshape(epochs, count) & ~low
+    keys |= np.arange(count, dtype=np.uint64)
+    keys.sort(axis=1)
+    return (keys & low).astype(np.intp).ravel()

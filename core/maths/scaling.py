@@ -1,0 +1,63 @@
+"""Feature scaling, x′ = (x − offset) / spread, and θ to and from the data's original units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.maths.cost import Matrix, Vector
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Of each feature. The deviation has divisor N."""
+
+    low: Vector
+    high: Vector
+    mean: Vector
+    deviation: Vector
+
+    @classmethod
+    def of(cls, features: Matrix) -> "Statistics":
+        low, high, mean, deviation = np.array([(c.min(), c.max(), c.mean(), c.std()) for c in features.T]).T
+        # Rounding gives three 0.1s a deviation of 1.4e-17, so only max == min tells a constant.
+        constant = low == high
+        return cls(low, high, np.where(constant, low, mean), np.where(constant, 0.0, deviation))
+
+
+@dataclass(frozen=True)
+class Scaler:
+    offset: Vector
+    spread: Vector
+
+    @classmethod
+    def of(cls, statistics: Statistics, method: str) -> "Scaler":
+        span = statistics.high - statistics.low
+        offset, spread = {
+            "none": (np.zeros_like(span), np.ones_like(span)),
+            "minmax": (statistics.low, span),
+            "mean": (statistics.mean, span),
+            "standard": (statistics.mean, statistics.deviation),
+        }[method]
+        return cls(offset, np.where(spread > 0, spread, 1.0))
+
+    def design(self, features: Matrix) -> Matrix:
+        """Rows in original units, (…, n), as the descent sees them: x₀ = 1, then the scaled features."""
+        x = np.ones((*features.shape[:-1], features.shape[-1] + 1))
+        x[..., 1:] = (features - self.offset) / self.spread
+        return x
+
+    def weights(self, theta: Vector) -> Vector:
+        """θ, or a stack of θs, in original units: wⱼ = θⱼ / spreadⱼ and w₀ = θ₀ − Σⱼ wⱼ · offsetⱼ."""
+        weights = theta.copy()
+        with np.errstate(all="ignore"):
+            weights[..., 1:] /= self.spread
+            weights[..., 0] -= weights[..., 1:] @ self.offset
+        return weights
+
+    def theta(self, weights: Vector) -> Vector:
+        """The inverse of `weights`."""
+        theta = weights.copy()
+        with np.errstate(all="ignore"):
+            theta[..., 0] += weights[..., 1:] @ self.offset
+            theta[..., 1:] *= self.spread
+        return theta

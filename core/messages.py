@@ -1,0 +1,73 @@
+"""Text for users. It is kept as an English template and translated when shown."""
+
+import locale
+import os
+from collections.abc import Iterable
+
+from resources import catalogue
+
+LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
+_language = "en"
+
+
+def language() -> str:
+    return _language
+
+
+def set_language(code: str) -> None:
+    global _language
+    _language = code
+
+
+def nearest_language(locale_name: str) -> str:
+    return "zh_CN" if locale_name.lower().startswith(("zh", "chinese")) else "en"
+
+
+def system_language() -> str:
+    chosen = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return nearest_language(next(filter(None, chosen), None) or locale.setlocale(locale.LC_CTYPE))
+
+
+def tr(template: str, /, **args: object) -> str:
+    text = catalogue(_language).get(template, template)
+    return text.format(**args) if args else text
+
+
+def later(template: str) -> str:
+    """Mark text for the catalogue; `tr` translates it where it is shown."""
+    return template
+
+
+class Message:
+    """Something to tell the user. `code` is stable, for scripts; `str()` gives the current language."""
+
+    def __init__(self, code: str, template: str, /, **args: object) -> None:
+        self.code, self.template, self.args = code, template, args
+
+    def __str__(self) -> str:
+        return tr(self.template, **self.args)
+
+    def __repr__(self) -> str:
+        return f"Message({self.code!r}, {str(self)!r})"
+
+
+class InputError(ValueError):
+    """Input that cannot be used. Its text names the cause."""
+
+    def __init__(self, template: str, /, **args: object) -> None:
+        super().__init__(template)
+        self.message = Message("error", template, **args)
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+def shortened(text: str, most: int = 40) -> str:
+    """Users' text on one line, cut to fit into a sentence."""
+    line = " ".join(text[: 10 * most].split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def listed(items: Iterable[object], most: int = 6) -> str:
+    names = [shortened(str(item)) for item in items]
+    return ", ".join(names[:most] + ["…"] * (len(names) > most))

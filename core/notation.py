@@ -1,0 +1,49 @@
+"""How numbers and symbols are written."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def sub(symbol: str, index: int) -> str:
+    return symbol + str(index).translate(_SUBSCRIPTS)
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same number, as one would type it: 3, 0.1, 1e-7."""
+    return _short_exponent(repr(float(value) + 0.0).removesuffix(".0"))
+
+
+def number(value: float, digits: int = 5) -> str:
+    """A number rounded for reading. Below a hundred million, no digit before the point is dropped."""
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e8 else f"{value + 0.0:.{digits}g}"
+    return re.sub("^-", "−", _short_exponent(text))
+
+
+def padded(value: float) -> str:
+    """Five significant digits with their trailing zeros, so that a changing number keeps its width."""
+    if not math.isfinite(value):
+        return number(value)
+    return _short_exponent(f"{value:#.5g}".removesuffix("."))
+
+
+def bracketed(value: float) -> str:
+    """A number as the right-hand side of an operator."""
+    return f"({number(value)})" if value < 0 else number(value)
+
+
+def equation(target: str, features: Sequence[str], weights: Iterable[float]) -> str:
+    intercept, *slopes = weights
+    terms = (
+        f" {'−' if slope < 0 else '+'} {number(abs(slope), 6)} × {name}"
+        for slope, name in zip(slopes, features, strict=True)
+    )
+    return f"{target} = {number(intercept, 6)}{''.join(terms)}"
+
+
+def _short_exponent(text: str) -> str:
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)

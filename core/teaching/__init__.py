@@ -1,0 +1,1 @@
+"""What the app explains: a step, a failure, a comparison, a lesson."""

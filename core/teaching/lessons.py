@@ -1,0 +1,237 @@
+"""Lesson files: plain TOML, checked on reading. Nothing in one is ever run."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from core.data.reading import read_bytes
+from core.experiment import MAX_PINNED
+from core.messages import LANGUAGES, InputError, language, later, listed, shortened
+from core.teaching.answers import TOLERANCE
+from core.teaching.compare import COMPARISONS
+from core.teaching.samples import SAMPLES
+from core.training.settings import LARGEST, Settings, is_number
+from resources import ROOT
+
+FORMAT = 1
+MAX_BYTES, MAX_PAGES, MAX_ITERATION = 1_000_000, 100, 100_000
+OWN_DATA = "mine"
+TABS = ("step", "weights", "predict", "runs")
+SWITCHES = ("equal_axes", "bowl", "side_by_side", "linear_cost", "rows_read", "scaled", "practice")
+
+
+@dataclass(frozen=True)
+class Text:
+    versions: Mapping[str, str]
+
+    def __str__(self) -> str:
+        return self.versions.get(language()) or next(iter(self.versions.values()))
+
+
+@dataclass(frozen=True)
+class Question:
+    """Its answer is one of: a choice, numbers, the next θ (`step`), or `scale`'s values scaled by `method`."""
+
+    ask: Text
+    hint: Text | None
+    working: Text | None
+    choices: tuple[Text, ...]
+    correct: int
+    answer: tuple[float | str, ...]
+    tolerance: float
+    step: bool
+    scale: tuple[float, ...]
+    method: str
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    title: Text
+    text: Text
+    data: str
+    csv: str
+    target: str | None
+    features: tuple[str, ...]
+    settings: Mapping[str, Any]
+    pinned: tuple[Mapping[str, Any], ...]
+    compare: str
+    iteration: int
+    show: tuple[str, ...]
+    question: Question | None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    path: Path
+    title: Text
+    pages: tuple[Page, ...]
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Put the place in front of any refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError("{place}: {cause}", place=place, cause=error.message) from None
+
+
+def page_place(number: int) -> InputError:
+    return InputError("page {number}", number=number)
+
+
+class _Fields:
+    """A TOML table whose keys are taken one by one, so that a misspelt one is left over and reported."""
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self._left = dict(table)
+
+    def take(self, key: str, kind: Any, default: Any) -> Any:
+        value = self._left.pop(key, default)
+        if value is not default:
+            self._check(key, value, kind)
+        return value
+
+    def many(self, key: str, kind: Any) -> tuple[Any, ...]:
+        values = self._left.pop(key, [])
+        values = values if isinstance(values, list) else [values]
+        for value in values:
+            self._check(key, value, kind)
+        return tuple(values)
+
+    def text(self, key: str) -> Text:
+        if (text := self.optional_text(key)) is None:
+            raise InputError("“{key}” is missing.", key=key)
+        return text
+
+    def optional_text(self, key: str) -> Text | None:
+        return _text(key, self._left.pop(key)) if key in self._left else None
+
+    def finish(self) -> None:
+        if self._left:
+            raise InputError("“{key}” is not a key that belongs here.", key=listed(self._left))
+
+    @staticmethod
+    def _check(key: str, value: object, kind: Any) -> None:
+        """`kind` is a type, a tuple of the words allowed, or a range."""
+        if isinstance(kind, tuple):
+            if value not in kind:
+                template = later("“{key}” must be one of {choices}, not “{value}”.")
+                raise InputError(template, key=key, choices=listed(kind, 12), value=shortened(str(value)))
+        elif isinstance(kind, range):
+            if type(value) is not int or value not in kind:
+                template = later("“{key}” must be a whole number from {low} to {high:,}.")
+                raise InputError(template, key=key, low=kind.start, high=kind.stop - 1)
+        elif not isinstance(value, kind) or (
+            isinstance(value, int | float) and kind is not bool and not _is_modest(value)
+        ):
+            raise InputError("“{key}” cannot be “{value}”.", key=key, value=shortened(str(value)))
+
+
+def _is_modest(value: float) -> bool:
+    return is_number(value) and abs(value) <= LARGEST
+
+
+def _text(key: str, value: object) -> Text:
+    versions = {"en": value} if isinstance(value, str) else value
+    if (
+        not isinstance(versions, dict)
+        or not versions
+        or not all(k in LANGUAGES and isinstance(v, str) for k, v in versions.items())
+    ):
+        raise InputError("“{key}” must be text, or a table of texts under en and zh_CN.", key=key)
+    return Text(versions)
+
+
+def built_in() -> list[Path]:
+    return sorted((ROOT / "lessons").glob("*.toml"))
+
+
+def read_lesson(path: Path) -> Lesson:
+    data = read_bytes(path)
+    with at(path.name):
+        if len(data) > MAX_BYTES:
+            raise InputError("A lesson can be at most 1 MB.")
+        try:
+            fields = _Fields(tomllib.loads(data.decode("utf-8-sig")))
+        except UnicodeDecodeError:
+            raise InputError("A lesson must be saved as UTF-8 text.") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError("This is not valid TOML: {detail}", detail=error) from None
+        version = fields.take("format", int, None)
+        if version != FORMAT:
+            newer = later("It was made for a newer version of Descent Lab (format {version}). Please update.")
+            raise InputError(
+                newer if (version or 0) > FORMAT else later("It must begin with “format = 1”."),
+                version=version,
+            )
+        title, tables = fields.text("title"), fields.many("page", dict)
+        fields.finish()
+        if not 0 < len(tables) <= MAX_PAGES:
+            raise InputError("A lesson needs from 1 to {most} [[page]] sections.", most=MAX_PAGES)
+        pages: list[Page] = []
+        for number, table in enumerate(tables, 1):
+            with at(page_place(number)):
+                pages.append(_page(number, _Fields(table), pages[-1] if pages else None))
+    return Lesson(path, title, tuple(pages))
+
+
+def _page(number: int, fields: _Fields, previous: Page | None) -> Page:
+    data, csv = fields.take("data", (*SAMPLES, OWN_DATA), ""), fields.take("csv", str, "")
+    target, features = fields.take("target", str, None), fields.many("features", str)
+    if not (data or csv):
+        if previous is None:
+            raise InputError("“{key}” is missing.", key="data")
+        data, csv = previous.data, previous.csv
+        target, features = target or previous.target, features or previous.features
+    settings, pinned = fields.take("settings", dict, {}), fields.many("pinned", dict)
+    for changes in (settings, *pinned):
+        Settings().changed(changes)
+    if len(pinned) > MAX_PINNED:
+        raise InputError("At most {most} runs can be pinned.", most=MAX_PINNED)
+    question = fields.take("question", dict, None)
+    with at("question"):
+        question = None if question is None else _question(_Fields(question))
+    page = Page(
+        number,
+        fields.text("title"),
+        fields.text("text"),
+        data,
+        csv,
+        target,
+        features,
+        settings,
+        pinned,
+        fields.take("compare", tuple(COMPARISONS), ""),
+        fields.take("iteration", range(MAX_ITERATION + 1), 0),
+        fields.many("show", TABS + SWITCHES),
+        question,
+    )
+    fields.finish()
+    return page
+
+
+def _question(fields: _Fields) -> Question:
+    choices = tuple(_text("choices", choice) for choice in fields.many("choices", str | dict))
+    question = Question(
+        fields.text("ask"),
+        fields.optional_text("hint"),
+        fields.optional_text("working"),
+        choices,
+        fields.take("correct", range(1, len(choices) + 1), None) or 0,
+        fields.many("answer", int | float | str),
+        abs(fields.take("tolerance", int | float, TOLERANCE)),
+        fields.take("step", bool, False),
+        fields.many("scale", int | float),
+        fields.take("method", ("minmax", "mean", "standard"), "minmax"),
+    )
+    fields.finish()
+    if sum(map(bool, (question.correct, question.answer, question.step, question.scale))) != 1 or (
+        choices and not question.correct
+    ):
+        raise InputError("A question needs exactly one of: choices with correct, answer, step, scale.")
+    return question

@@ -1,0 +1,69 @@
+"""The data sets that ship with the app, each with the settings that suit it."""
+
+from dataclasses import dataclass, field, replace
+
+from core.data.reading import Options, read_file
+from core.experiment import Experiment
+from core.messages import later, tr
+from core.training.settings import Settings
+from resources import ROOT
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    settings: Settings = field(default_factory=Settings)
+    names: tuple[str, ...] = ()  # of the columns, to be translated
+    target: str | None = None
+    features: tuple[str, ...] = ()
+
+
+SAMPLES = {
+    "taxi": Sample(later("Taxi fares"), Settings(scaling="none"), (later("distance"), later("fare"))),
+    "three_points": Sample(later("Three points"), Settings(scaling="none", alpha=0.3)),
+    "houses": Sample(
+        later("Twelve houses"),
+        names=(later("area"), later("bedrooms"), later("floors"), later("age"), later("price")),
+    ),
+    "noisy_line": Sample(later("Noisy line")),
+    "penguins": Sample(
+        later("Palmer penguins"),
+        names=(
+            later("species"),
+            later("island"),
+            later("bill length (mm)"),
+            later("bill depth (mm)"),
+            later("flipper length (mm)"),
+            later("body mass (g)"),
+            later("sex"),
+            later("year"),
+        ),
+        target="body_mass_g",
+        features=("bill_length_mm", "flipper_length_mm"),
+    ),
+}
+WORKED_EXAMPLES = {
+    later("Worked example one: three points"): ("three_points", {"tolerance": 0, "iterations": 10}),
+    later("Worked example two: houses, unscaled"): (
+        "houses",
+        {"scaling": "none", "alpha": 1e-7, "tolerance": 0, "iterations": 2000},
+    ),
+    later("Worked example two: houses, scaled"): (
+        "houses",
+        {"scaling": "mean", "alpha": 0.5, "tolerance": 0, "iterations": 2000},
+    ),
+}
+
+
+def load_sample(key: str, target: str | None = None, features: tuple[str, ...] = ()) -> Experiment:
+    """`target` and `features` go by the names in the sample's file."""
+    sample = SAMPLES[key]
+    reading = read_file(ROOT / "datasets" / f"{key}.csv", Options(encoding="utf-8", separator=","))
+    roles, _ = reading.roles(target or sample.target, features or sample.features)
+    table = reading.table
+    if sample.names:
+        named = (
+            replace(column, name=tr(name)) for column, name in zip(table.columns, sample.names, strict=True)
+        )
+        table = replace(table, columns=tuple(named))
+    return Experiment(table, roles, sample.settings)

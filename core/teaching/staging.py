@@ -1,0 +1,178 @@
+"""Setting a lesson's page up: its runs, and the numbers that its text asks the engine for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.data.progress import Progress, silent
+from core.data.reading import read_text
+from core.experiment import Experiment, Session
+from core.maths.cost import cost
+from core.messages import LANGUAGES, InputError, Message, shortened
+from core.notation import number
+from core.teaching.answers import Expected, Verdict, expect_numbers, expect_scaled, expect_step
+from core.teaching.compare import comparison
+from core.teaching.explain import Working
+from core.teaching.lessons import MAX_ITERATION, OWN_DATA, Lesson, Page, Question, Text, at, page_place
+from core.teaching.model import new_row, r_squared, rmse
+from core.teaching.samples import load_sample
+from core.teaching.typeset import typeset
+from core.training.run import Run
+from core.training.settings import typed_numbers
+
+FORMULA = re.compile(r"\$\$(.{1,1000}?)\$\$", re.S)
+_SLOT = re.compile(r"\[\[(.{0,200}?)\]\]")
+_QUANTITY = re.compile(
+    r"(?:pin(?P<pin>[1-9])\.)?(?P<name>[a-z_]+)(?P<j>\d{1,3})?(?:\((?P<args>[^()]*)\))?"
+    r"(?:@(?P<at>\d{1,6}|end))?(?::(?P<digits>[1-9]))?"
+)
+
+
+@dataclass(frozen=True)
+class Stage:
+    page: Page
+    session: Session | None  # None for a page about the user's own data
+    text: Text
+    ask: Text | None = None
+    hint: Text | None = None
+    working: Text | None = None
+    expected: Expected | None = None  # None for a choice
+
+    def check(self, answer: str) -> Verdict:
+        """`answer` is typed numbers, or a choice's number from 1."""
+        if self.expected:
+            return self.expected.check(answer)
+        right = self.page.question is not None and answer == str(self.page.question.correct)
+        return Verdict(right, Message("right", "Right.") if right else Message("wrong", "Not yet."))
+
+
+def stage(page: Page, progress: Progress = silent) -> Stage:
+    with at(page_place(page.number)):
+        session = None if page.data == OWN_DATA else _session(page, progress)
+        runs = [session.run, *session.pinned] if session and session.run else []
+        engine = _Quantities(runs, progress)
+        if not (question := page.question):
+            return Stage(page, session, engine.fill(page.text))
+        ask, hint, working = (
+            text and engine.fill(text) for text in (question.ask, question.hint, question.working)
+        )
+        return Stage(
+            page,
+            session,
+            engine.fill(page.text),
+            ask,
+            hint,
+            working,
+            _expected(question, engine, page.iteration),
+        )
+
+
+def rehearse(lesson: Lesson, progress: Progress = silent) -> Lesson:
+    """Set up every page and formula once, so that a teacher hears of a mistake before the class does."""
+    for page in lesson.pages:
+        with at(lesson.path.name):
+            staged = stage(page, progress)
+            with at(page_place(page.number)):
+                for text in filter(None, (staged.text, staged.ask, staged.hint, staged.working)):
+                    for latex in FORMULA.findall(
+                        "\n".join(text.versions.get(code, "") for code in LANGUAGES)
+                    ):
+                        progress(page.number / len(lesson.pages))
+                        typeset(latex)
+    return lesson
+
+
+def _session(page: Page, progress: Progress) -> Session:
+    if page.csv:
+        reading = read_text(page.csv, progress)
+        experiment = Experiment(reading.table, reading.roles(page.target, page.features)[0])
+    else:
+        experiment = load_sample(page.data, page.target, page.features)
+    experiment = experiment.with_settings(page.settings)
+    problem = experiment.prepare(None, progress)
+    if page.compare:
+        compared = comparison(page.compare, experiment, problem)
+        experiment, pinned = compared.experiment, compared.pinned
+    else:
+        others = map(experiment.with_settings, page.pinned)
+        pinned = tuple(Run(other.prepare(problem), other.settings) for other in others)
+    run = Run(experiment.prepare(problem), experiment.settings).reach(page.iteration, progress, insist=True)
+    return Session(experiment, run, pinned, run.last)
+
+
+def _expected(question: Question, engine: "_Quantities", iteration: int) -> Expected | None:
+    if question.step:
+        return expect_step(Working(*engine.run_at(0, str(iteration))))
+    if question.scale:
+        return expect_scaled(question.scale, question.method)
+    values = [engine.value(value)[0] if isinstance(value, str) else value for value in question.answer]
+    return expect_numbers(values, question.tolerance) if values else None
+
+
+class _Quantities:
+    """Works out [[theta1@2]] and its like, on copies of the page's runs."""
+
+    def __init__(self, runs: Sequence[Run], progress: Progress) -> None:
+        self._runs, self._progress = runs, progress
+        self._copies: dict[tuple[int, bool], Run] = {}
+
+    def fill(self, text: Text) -> Text:
+        return Text(
+            {
+                code: _SLOT.sub(lambda slot: number(*self.value(slot[1])), body)
+                for code, body in text.versions.items()
+            }
+        )
+
+    def run_at(self, index: int, when: str) -> tuple[Run, int]:
+        if index >= len(self._runs):
+            raise InputError("This page has no such run to take a number from.")
+        key = index, when == "end"
+        run = self._copies[key] = self._copies.get(key) or self._runs[index].cut(0)
+        until = MAX_ITERATION if when == "end" else min(int(when), MAX_ITERATION)
+        return run, min(until, run.reach(until, self._progress, insist=when != "end").last)
+
+    def value(self, quantity: str) -> tuple[float, int]:
+        """The number, and how many digits of it to show."""
+        unknown = InputError(
+            "[[{name}]] is not a quantity that can be computed here.", name=shortened(quantity)
+        )
+        if not (found := _QUANTITY.fullmatch(quantity.strip())):
+            raise unknown
+        run, k = self.run_at(int(found["pin"] or 0), found["at"] or "0")
+        problem, theta, j_now = run.problem, run.record.thetas[k], float(run.record.costs[k])
+        name, args = found["name"], typed_numbers(found["args"] or "")
+        vectors = {
+            "theta": theta,
+            "weight": run.weights(k),
+            "partial": Working(run, k).partials,
+            "optimum": problem.bowl.optimum,
+            "least_squares": problem.least_squares,
+        }
+        scalars = {
+            "cost": j_now,
+            "least_cost": problem.bowl.least_cost,
+            "alpha": run.settings.alpha,
+            "limit": problem.alpha_limit(run.settings),
+            "condition": problem.bowl.condition,
+            "iteration": k,
+            "rows": problem.data.size,
+            "rows_read": int(run.rows_read(np.array(k))),
+            "rmse": rmse(j_now),
+            "r_squared": r_squared(problem.data, j_now),
+        }
+        value = None
+        if found["j"] and name in vectors and int(found["j"]) < problem.parameters:
+            value = vectors[name][int(found["j"])]
+        elif args and name == "predict":
+            value = problem.predict(theta, new_row(problem.data, args))
+        elif args and name == "cost" and len(args) == problem.parameters:
+            with np.errstate(all="ignore"):
+                value = cost(problem.full_batch, np.array(args))
+        elif not (args or found["j"]):
+            value = scalars.get(name)
+        if value is None:
+            raise unknown
+        return float(value), int(found["digits"] or 5)

@@ -1,0 +1,1 @@
+"""Running descent on a table, and recording it."""

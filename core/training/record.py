@@ -1,0 +1,79 @@
+"""θ and J of every iteration, stored so that a million of them are as quick to draw as a hundred."""
+
+import numpy as np
+
+from core.maths.cost import Indices, Matrix, Vector
+
+MAX_NUMBERS = 20_000_000  # 160 MB a run
+BLOCK = 128
+
+
+class Record:
+    """Append-only, so a view of its past stays true."""
+
+    def __init__(self, parameters: int) -> None:
+        self.capacity = MAX_NUMBERS // (parameters + 1)
+        self._size = 0
+        self._thetas = np.empty((0, parameters))
+        self._costs = np.empty(0)
+        self._extremes = np.empty((0, 2))  # the lowest and highest J of each whole block
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def thetas(self) -> Matrix:
+        return self._thetas[: self._size]
+
+    @property
+    def costs(self) -> Vector:
+        return self._costs[: self._size]
+
+    def append(self, thetas: Matrix, costs: Vector) -> None:
+        old, new = self._size, self._size + len(costs)
+        if new > len(self._costs):
+            # Memory that is reserved but not yet written costs nothing, and a late copy would stall a frame.
+            room = max(new, 1024) * 8 if new < 50_000 else self.capacity
+            self._thetas = _grown(self.thetas, min(room, self.capacity))
+            self._costs = _grown(self.costs, min(room, self.capacity))
+            self._extremes = _grown(self._extremes[: old // BLOCK], room // BLOCK + 1)
+        self._thetas[old:new], self._costs[old:new], self._size = thetas, costs, new
+        blocks = self._costs[old // BLOCK * BLOCK : new // BLOCK * BLOCK].reshape(-1, BLOCK)
+        self._extremes[old // BLOCK : new // BLOCK] = np.column_stack([blocks.min(1), blocks.max(1)])
+
+    def envelope(self, first: int, last: int, buckets: int) -> tuple[Indices, Vector, Vector]:
+        """Iterations `first` to `last` in about that many buckets: each one's start, lowest J and highest J."""
+        width = max(1, (last + 1 - first) // buckets)
+        if width < BLOCK:
+            lows = highs = self._costs[first : last + 1]
+            starts = np.arange(0, len(lows), width)
+            return first + starts, np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
+        lows, highs = self._extremes[first // BLOCK : last // BLOCK].T
+        starts = np.arange(0, len(lows), width // BLOCK)
+        tail = self._costs[last // BLOCK * BLOCK : last + 1]
+        return (
+            np.append(first // BLOCK + starts, last // BLOCK) * BLOCK,
+            np.append(np.minimum.reduceat(lows, starts), tail.min()),
+            np.append(np.maximum.reduceat(highs, starts), tail.max()),
+        )
+
+
+def landmarks(last: int, most: int = 240) -> Indices:
+    """Which of iterations 0 to `last` to draw.
+
+    The first and the latest are all kept. Those between thin out geometrically, as descent slows down, and
+    alternate odd and even so that a zigzag stays one.
+    """
+    if last <= most:
+        return np.arange(last + 1)
+    head, tail = most // 2, most // 6
+    # Counted from the start, not from `last`, so that the drawn path stays still while it grows.
+    pairs = np.unique((head * 1.08 ** np.arange(200)).astype(np.intp) // 2) * 2
+    between = (pairs + np.arange(len(pairs)) % 2)[pairs < last - tail - 1]
+    return np.concatenate([np.arange(head), between, np.arange(last - tail, last + 1)])
+
+
+def _grown(array: Matrix, rows: int) -> Matrix:
+    grown = np.empty((rows, *array.shape[1:]))
+    grown[: len(array)] = array
+    return grown

@@ -1,0 +1,29 @@
+"""Descent Lab: `main.py [FILE]` opens the window, and `main.py fit FILE` reports without one."""
+
+import io
+import sys
+
+from core.messages import InputError
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a redirected stream on Windows could not hold θ₁
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        if sys.argv[1:2] == ["fit"]:
+            from core.cli import fit
+
+            return fit.main(sys.argv[2:])
+        from gui import app
+
+        return app.main(sys.argv[1:])
+    except InputError as error:
+        print(f"descent-lab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())
