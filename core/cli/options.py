@@ -130,4 +130,4 @@ def _reading_options(given: argparse.Namespace) -> Options:
     header = "0" if given.header_row == "none" else given.header_row
     if header is not None and not (header.isdecimal() and len(header) < 10):
         raise InputError("--header-row must be a row's number from 1, or 0 for no header.")
-    return Options(given.encoding, separator, decimal, header and int(header), given.sheet)
+    return Options(given.encoding, separator, decimal, int(header) if header else None, given.sheet)

@@ -54,7 +54,8 @@ def decode(data: bytes, encoding: str, progress: Progress) -> list[str]:
         stream = io.TextIOWrapper(raw, encoding or "latin-1")
         while block := stream.read(BLOCK) + stream.readline():
             progress(raw.tell() / len(data))
-            quotes, more = block.count('"'), []
+            quotes = block.count('"')
+            more: list[str] = []
             while quotes % 2 and len(more) < 200 and (line := stream.readline()):
                 quotes += line.count('"')
                 more.append(line)
@@ -88,9 +89,9 @@ def tokenise(text: str, separator: str) -> list[Row]:
 
 
 def _lone_row(line: str, separator: str) -> Row:
-    quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
+    quote = None if line.count('"') % 2 else '"'
     try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, quoting=quoting))
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, quotechar=quote))
     except csv.Error:
         raise InputError("A cell is longer than {most:,} characters.", most=csv.field_size_limit()) from None
 

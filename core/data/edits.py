@@ -17,7 +17,7 @@ from core.data.limits import check_shape
 from core.data.numbers import Style, convert, styles
 from core.data.roles import Roles
 from core.data.rope import Rope, filled
-from core.data.table import Column, Table, distinct_names
+from core.data.table import Column, Table, clean_name, distinct_names
 from core.messages import InputError, shortened
 
 
@@ -85,7 +85,7 @@ def delete_columns(table: Table, roles: Roles, doomed: set[int]) -> tuple[Table,
 
 
 def rename_column(table: Table, column: int, name: str) -> Table:
-    name = " ".join(name.split())
+    name = clean_name(name)
     if not name:
         raise InputError("A column needs a name.")
     if any(other.name.casefold() == name.casefold() for j, other in enumerate(table.columns) if j != column):

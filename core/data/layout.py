@@ -17,8 +17,9 @@ _NOTE = re.compile(
     r"[#*†]|//|(notes?|sources?|data sources?)\b|[注註]|备注|说明|(数据|资料|資料)?[来來]源", re.I
 )
 _UNIT = re.compile(
-    r"[(\[（【].*[)\]）】]|.*[%°℃$€£¥²³/].*|-+|units?|[kcm]?[mgls]|sq\.? ?\w+|ft|in|lbs?|h|hours?|min|days?|years?|yrs?"
-    r"|usd|eur|rmb|cny|dollars?|count|单位.*|[万亿千百]?(元|人|吨)|(平方|厘|毫|千)?米|公[里斤]|千?克|[个岁年天间层分秒]|小时",
+    r"[(\[（【].*[)\]）】]|.*[%°℃$€£¥²³/].*|-+|units?|[kcm]?[mgls]|sq\.? ?\w+|ft|in|lbs?|h|hours?|min"
+    r"|days?|years?|yrs?|usd|eur|rmb|cny|dollars?|count"
+    r"|单位.*|[万亿千百]?(元|人|吨)|(平方|厘|毫|千)?米|公[里斤]|千?克|[个岁年天间层分秒]|小时",
     re.I,
 )
 

@@ -19,7 +19,8 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans
 )
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩₽]|USD|EUR|GBP|RMB|CNY|JPY|CHF)"
 _CELL = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) *(?P<open>\(?)(?P<sign2>[-+]?)(?P<currency2>{_CURRENCY}?) ?"
+    rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) *(?P<open>\(?)"
+    rf"(?P<sign2>[-+]?)(?P<currency2>{_CURRENCY}?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,400}\d)?\.?)"
     r"(?:(?:[eE]|[dD](?=[-+])| ?[×x*] ?10\^)(?P<exponent>[-+]?\d+))? ?"
     r"(?P<unit>(?:(?![²³¹⁰-⁹½¼¾])[^\W\d_]|[%‰°℃℉$€£¥₹₩₽㎀-㏟])(?:[^\d,;:()-]{0,11}?(?:(?<=m)[23])?))?"
@@ -27,7 +28,8 @@ _CELL = re.compile(
 )
 _DIGITS = {
     point: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}([{group} '])\d{{3}}(?:\1\d{{3}})*|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})"
+        rf"(?:\d*|[1-9]\d{{0,2}}([{group} '])\d{{3}}(?:\1\d{{3}})*"
+        rf"|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})"
         rf"(?:[{point}]\d*)?"
     )
     for point, group in (".,", ",.")
@@ -146,7 +148,7 @@ def common_unit(parts: Sequence[Parts]) -> str:
 
 
 def styles(columns: Sequence[Sequence[str]], separator: str = "", point: str | None = None) -> list[Style]:
-    """Each column's style, from samples of its cells. A column that is in doubt follows the rest of the file."""
+    """Each column's style, from samples of its cells. A column in doubt follows the rest of the file."""
     parts = [
         [p for cell in cells if not isinstance(cell, Stored) and (p := split(cell))] for cells in columns
     ]

@@ -18,7 +18,8 @@ def doubts(
         style = doubtful[0][1]
         yield Message(
             "ambiguous_number",
-            "“{cell}” can be read two ways, and was read as {value} (in {names}). If that is wrong, choose the decimal mark.",
+            "“{cell}” can be read two ways, and was read as {value} (in {names}). "
+            "If that is wrong, choose the decimal mark.",
             cell=style.doubt,
             value=exact(parse(style.doubt, Style(style.point))),
             names=listed(name for name, _ in doubtful),
@@ -26,12 +27,14 @@ def doubts(
     if layout.mismatch:
         yield Message(
             "header_mismatch",
-            "The header and the rows have different numbers of cells. Check that each name stands over its own values.",
+            "The header and the rows have different numbers of cells. "
+            "Check that each name stands over its own values.",
         )
     if misshapen:
         yield Message(
             "ragged_rows",
-            "Rows left out because they have too many or too few cells, so values may have shifted: {count:,} (first: row {row}).",
+            "Rows left out because they have too many or too few cells, so values may have shifted: "
+            "{count:,} (first: row {row}).",
             count=len(misshapen),
             row=misshapen[0] + 1,
         )

@@ -12,8 +12,8 @@ from core.data.table import Table
 from core.messages import InputError, Message, later, listed, shortened
 
 _COUNTER = re.compile(
-    r"#|(.*[ _])?id|no\.?|nr\.?|s/?n|s\.? ?no\.?|index|idx|obs|unnamed: 0|(row|serial)[ _.]?(no\.?|num(ber)?|names)?"
-    r"|.*[序编編行学][号號]",
+    r"#|(.*[ _])?id|no\.?|nr\.?|s/?n|s\.? ?no\.?|index|idx|obs|unnamed: 0"
+    r"|(row|serial)[ _.]?(no\.?|num(ber)?|names)?|.*[序编編行学][号號]",
     re.I,
 )
 _PASSED_OVER = {

@@ -1,6 +1,7 @@
 """An immutable table that keeps the text of whatever is not a number."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,11 @@ from core.data.numbers import is_missing
 from core.data.rope import Rope, filled
 from core.messages import tr
 from core.notation import exact
+
+# Control characters, marks of writing direction, and halves of a surrogate pair.
+_INVISIBLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +69,17 @@ class Table:
         return len(self.left_out)
 
 
+def clean_name(name: str) -> str:
+    """A name on one line, with nothing in it that a terminal would obey or a label could not show."""
+    return " ".join(_INVISIBLE.sub("", " ".join(name.split())).split())
+
+
 def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Names that differ even with letter case aside. A blank one is named for its position."""
     used = {name.casefold() for name in taken}
     distinct = []
     for position, given in enumerate(names, len(used) + 1):
-        name = base = " ".join(given.split()) or tr("column {number}", number=position)
+        name = base = clean_name(given) or tr("column {number}", number=position)
         copy = 1
         while name.casefold() in used:
             copy += 1

@@ -81,9 +81,11 @@ def _pieces(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
     yield json.dumps(head, indent=1).removesuffix("\n}") + ',\n "tables": ['
     for t, table in enumerate(tables):
         edges = np.flatnonzero(np.diff(table.left_out.array(), prepend=False, append=False))
-        yield f'{"," * bool(t)}\n  {{"rows": {len(table)}, "left_out": {edges.reshape(-1, 2).tolist()}, "columns": ['
+        yield "," * bool(t) + f'\n  {{"rows": {len(table)}, "left_out": {edges.reshape(-1, 2).tolist()}'
+        yield ', "columns": ['
         for c, column in enumerate(table.columns):
-            yield f'{"," * bool(c)}\n   {{"name": {_json(column.name)}, "unit": {_json(column.unit)}, "blocks": ['
+            yield "," * bool(c) + f'\n   {{"name": {_json(column.name)}, "unit": {_json(column.unit)}'
+            yield ', "blocks": ['
             for start in range(0, len(table), BLOCK):
                 progress((t + (c + start / len(table)) / len(table.columns)) / len(tables))
                 yield "," * bool(start) + _block(column, start)
@@ -193,7 +195,7 @@ def _table(stored: object, progress: Progress) -> Table:
     if not described:
         raise _bad("columns")
     check_shape(rows, len(described))
-    columns = []
+    columns: list[Column] = []
     for column in described:
         parts = [(np.empty(0), filled("", 0))]
         for block in _take(column, "blocks", list):

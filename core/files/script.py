@@ -89,7 +89,8 @@ def _script(run: Run, progress: Progress) -> Iterator[str]:
     problem, data = run.problem, run.problem.data
     plans = [problem.batches(s.settings) for s in run.segments if problem.is_noisy(s.settings)]
     deals = any(plan.shuffle and plan.dealt for plan in plans)
-    yield f'"""{tr("Gradient descent for linear regression: a run from Descent Lab. It needs only NumPy.")}"""\n\n'
+    about = tr("Gradient descent for linear regression: a run from Descent Lab. It needs only NumPy.")
+    yield f'"""{about}"""\n\n'
     yield "import functools\n\n" * deals + "import numpy as np\n\n"
     yield f"feature_names = {list(data.names)!r}\ntarget_name = {data.target!r}\n\n"
     yield f'# {tr("One row for each example: its features in their original units, then y.")}\nDATA = """\n'
@@ -107,7 +108,8 @@ def _script(run: Run, progress: Progress) -> Iterator[str]:
     yield "features, y = data[:, :-1], data[:, -1]\nN, n = features.shape\n\n"
     yield f"# {tr('Feature scaling, then x₀ = 1.')}\noffset = {offset}\nspread = {spread}\n"
     if problem.scaling != "none" and (data.statistics.deviation == 0).any():
-        yield "constant = np.ptp(features, axis=0) == 0\noffset[constant], spread[constant] = features[0, constant], 1\n"
+        yield "constant = np.ptp(features, axis=0) == 0\n"
+        yield "offset[constant], spread[constant] = features[0, constant], 1\n"
     yield "X = np.column_stack([np.ones(N), (features - offset) / spread])\n" + _MODEL
     yield _NEWTON * any(segment.settings.rule == "newton" for segment in run.segments)
     yield _BITS.format(seed=run.settings.seed) * any(plan.shuffle for plan in plans) + _DEAL * deals
@@ -115,7 +117,8 @@ def _script(run: Run, progress: Progress) -> Iterator[str]:
     yield from _loops(run)
     yield f"\n# {tr('The same model in the original units.')}\n"
     yield "slopes = theta[1:] / spread\nweights = np.append(theta[0] - slopes @ offset, slopes)\n\n"
-    yield 'print("J =", float(J(X, y, theta)))\nprint("weights =", weights.tolist())\nprint("theta =", theta.tolist())\n'
+    yield 'print("J =", float(J(X, y, theta)))\nprint("weights =", weights.tolist())\n'
+    yield 'print("theta =", theta.tolist())\n'
 
 
 def _loops(run: Run) -> Iterator[str]:

@@ -74,7 +74,7 @@ class Bowl:
 
     @property
     def rank(self) -> int:
-        return len(self.optimum) - self.flat.shape[1]
+        return len(self.optimum) - len(self.flat.T)
 
     @cached_property
     def least_cost(self) -> float:

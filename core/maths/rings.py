@@ -21,7 +21,8 @@ def ellipse(profile: Matrix, centre: Vector, level: float, box: Matrix, points: 
     long = np.sqrt(level) / max(stiffness[1], stiffness[0] * 1e-100)
     if along_low > long or along_high < -long:
         return np.empty((0, 2))
-    angles = np.linspace(*np.arcsin(np.clip(np.array([along_low, along_high]) / long, -1, 1)), points)
+    first, last = np.arcsin(np.clip(np.array([along_low, along_high]) / long, -1, 1))
+    angles = np.linspace(first, last, points)
     along, across = long * np.sin(angles), short * np.cos(angles)
     across = np.clip(np.concatenate([across, -across[::-1]]), across_low, across_high)
     outline: Matrix = np.column_stack([across, np.concatenate([along, along[::-1]])]) @ axes + centre

@@ -21,7 +21,8 @@ class Statistics:
         low, high, mean, deviation = np.array([(c.min(), c.max(), c.mean(), c.std()) for c in features.T]).T
         # Rounding gives three 0.1s a deviation of 1.4e-17, so only max == min tells a constant.
         constant = low == high
-        return cls(low, high, np.where(constant, low, mean), np.where(constant, 0.0, deviation))
+        mean[constant], deviation[constant] = low[constant], 0.0
+        return cls(low, high, mean, deviation)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def _sequential_limit(hessian: Matrix) -> float:
         # H's null space has eigenvalue 1 exactly, so growth must stand clear of rounding.
         return not np.isfinite(sweep).all() or bool(np.abs(np.linalg.eigvals(sweep)).max() > 1 + 1e-10)
 
-    # Below 2 / max Hⱼⱼ every single move lowers J, so the limit is no lower. With standard scaling it is there.
+    # Below 2 / max Hⱼⱼ every single move lowers J, so the limit is no lower. Scaled, it is often there.
     low = 2 / float(hessian.diagonal().max())
     if unstable(low * (1 + 1e-8)):
         return low

@@ -32,7 +32,7 @@ class Record:
     def append(self, thetas: Matrix, costs: Vector) -> None:
         old, new = self._size, self._size + len(costs)
         if new > len(self._costs):
-            # Memory that is reserved but not yet written costs nothing, and a late copy would stall a frame.
+            # Memory reserved but not yet written costs nothing, and a late copy would stall a frame.
             room = max(new, 1024) * 8 if new < 50_000 else self.capacity
             self._thetas = _grown(self.thetas, min(room, self.capacity))
             self._costs = _grown(self.costs, min(room, self.capacity))

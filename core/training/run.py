@@ -90,7 +90,7 @@ class Run:
         return Position(iteration, self.record.thetas[iteration].copy(), state)
 
     def request(self, until: int, seconds: float = math.inf, *, insist: bool = False) -> Request | None:
-        """The work that leads towards iteration `until`, if any. `insist` goes past convergence and the limit."""
+        """The work towards iteration `until`, if any. `insist` goes past convergence and the limit."""
         if until <= self.last or not self.can_go_on or (self.ended and not insist):
             return None
         ends, until = self.ends(self.settings), min(until, self.record.capacity - 1)
