@@ -35,6 +35,10 @@ class Verdict(NamedTuple):
     message: Message
 
 
+RIGHT = Verdict(True, Message("right", "Right."))
+WRONG = Verdict(False, Message("wrong", "Not yet."))
+
+
 @dataclass(frozen=True)
 class Expected:
     values: Vector
@@ -46,6 +50,9 @@ class Expected:
         if len(typed) != len(self.values) or not np.isfinite(typed).all():
             template = later("Numbers needed: {count}. Put commas between them.")
             return Verdict(False, Message("unreadable", template, count=len(self.values)))
+        # First, because a slip can lie nearer to a rounded answer than the exact one does.
+        if all(map(_is_rounding, typed, self.values)):
+            return RIGHT
         with np.errstate(all="ignore"):
             off = np.abs(typed - self.values) / self.slack
             for message, values in sorted(
@@ -57,18 +64,22 @@ class Expected:
                 if fits and (off.max() > 1 or (gap / self.slack).max() * 10 < off.max() > 0.02):
                     return Verdict(False, message)
         if off.max() <= 1:
-            return Verdict(True, Message("right", "Right."))
+            return RIGHT
         if off.min() <= 1:
             wrong = listed(np.flatnonzero(off > 1) + 1)
             return Verdict(
                 False, Message("partly", "Partly right. Look again at number {wrong}.", wrong=wrong)
             )
-        return Verdict(False, Message("wrong", "Not yet."))
+        return WRONG
+
+
+def _is_rounding(typed: float, value: float) -> bool:
+    return any(typed == float(f"{value:.{digits}g}") for digits in range(3, 16))
 
 
 def _numbers(text: str, count: int) -> list[float]:
     """Numbers or fractions, with commas or spaces between. A lone answer may have thousands marks."""
-    text = unicodedata.normalize("NFKC", text).strip(" ()[]$¥")
+    text = unicodedata.normalize("NFKC", text).strip(" \t\n()[]$¥,;。")
     if count == 1:
         text = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", text)
     values = []
@@ -95,8 +106,8 @@ def expect_step(working: Working) -> Expected:
     """The new θ, and the θ that each of the usual slips would give."""
     settings, theta, rows = working.settings, working.theta, working.rows
 
-    def step(rule: str = settings.rule, on: Rows = rows, alpha: float = working.alpha) -> Vector:
-        return RULES[rule](on, theta, working.before.state, alpha, settings.beta)[0]
+    def step(rule: str = settings.rule, on: Rows = rows) -> Vector:
+        return RULES[rule](on, theta, working.before.state, working.alpha, settings.beta)[0]
 
     with np.errstate(all="ignore"):
         slips = [
@@ -117,7 +128,7 @@ def expect_step(working: Working) -> Expected:
             ),
             (
                 Message("kept_two", "You kept the factor 2 from the square. The ½ in J cancels it."),
-                step(alpha=2 * working.alpha),
+                step(on=Rows(rows.x * 2**0.5, rows.y * 2**0.5, rows.size)),  # doubles every partial
             ),
         ]
         if settings.rule in ("simultaneous", "sequential"):

@@ -52,19 +52,24 @@ def comparison(kind: str, experiment: Experiment, known: Problem | None = None) 
     return Session(experiments[0], current, tuple(pinned))
 
 
-def coinciding_rules(problem: Problem) -> Finding | None:
+def _rules_coincide(problem: Problem) -> bool:
     """With a diagonal H, moving one θⱼ leaves the other partials as they were."""
     hessian = problem.bowl.hessian
     lengths = np.sqrt(hessian.diagonal())
-    if (np.abs(np.tril(hessian, -1)) > 1e-9 * np.outer(lengths, lengths)).any():
+    return bool((np.abs(np.tril(hessian, -1)) <= 1e-9 * np.outer(lengths, lengths)).all())
+
+
+def coinciding_rules(problem: Problem) -> Finding | None:
+    if not _rules_coincide(problem):
         return None
     message = Message(
         "rules_coincide",
         "The two paths coincide here. With centred features that are unrelated to each other, "
-        "moving one parameter does not change the others' partial derivatives, so the order makes no difference.",
+        "moving one parameter does not change the others' partial derivatives, "
+        "so the order makes no difference.",
     )
     unscaled = Fix(Message("fix", "Compare on the unscaled data"), {"scaling": "none", "alpha": None})
-    return Finding(message, None if problem.scaling == "none" else unscaled)
+    return Finding(message, None if _rules_coincide(Problem(problem.data, "none")) else unscaled)
 
 
 class Kinship(NamedTuple):

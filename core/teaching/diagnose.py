@@ -75,7 +75,8 @@ def _too_large(run: Run) -> Iterator[Finding]:
     if limit and alpha >= limit * (1 - 1e-12):
         template = (
             later(
-                "α = {alpha} is above this data's limit of {limit}, so every step overshoots further and J grows without end."
+                "α = {alpha} is above this data's limit of {limit}, "
+                "so every step overshoots further and J grows without end."
             )
             if alpha > limit * (1 + 1e-12)
             else later("α = {alpha} is exactly this data's limit, so θ bounces from side to side for ever.")
@@ -92,7 +93,8 @@ def _too_large(run: Run) -> Iterator[Finding]:
         else:
             template = (
                 later(
-                    "α = {alpha} is too large for such small batches: a single far-out row throws θ off, and J exploded."
+                    "α = {alpha} is too large for such small batches: "
+                    "a single far-out row throws θ off, and J exploded."
                 )
                 if limit and problem.is_noisy(settings)
                 else later("α = {alpha} makes steps far larger than the bowl, and J exploded.")
@@ -115,13 +117,14 @@ def _needed(run: Run, alpha: float, share: float) -> float:
 def _too_small(run: Run) -> Iterator[Finding]:
     problem, settings = run.problem, run.settings
     alpha, better = settings.alpha or 0.0, problem.suggested_alpha(settings)
-    if problem.alpha_limit(settings) is None or alpha * 10 > better:
+    if problem.alpha_limit(settings) is None or alpha * 10 > better * (1 + 1e-9):
         return
     slow, quick = (_needed(run, rate, settings.tolerance or 1e-12) for rate in (alpha, better))
     if slow > 1000:
         message = Message(
             "alpha_too_small",
-            "α = {alpha} is needlessly small: it would take about {slow} iterations, where α = {better} takes about {quick}.",
+            "α = {alpha} is needlessly small: it would take about {slow} iterations, "
+            "where α = {better} takes about {quick}.",
             alpha=number(alpha),
             slow=_roughly(slow),
             better=number(better),
@@ -137,7 +140,7 @@ def _roughly(count: float) -> str:
 def _stretched(run: Run) -> Iterator[Finding]:
     problem, data = run.problem, run.problem.data
     condition = problem.bowl.condition
-    if condition < STRETCHED or run.settings.rule == "newton":
+    if condition < STRETCHED or run.settings.rule == "newton" or run.status(run.last) == "converged":
         return
     best = problem.bowl
     if problem.scaling != "standard":
@@ -152,7 +155,8 @@ def _stretched(run: Run) -> Iterator[Finding]:
         message = Message(
             "ill_conditioned",
             "The bowl is {ratio} times longer than it is wide, because of the scale of {names}. "
-            "α must suit its steep side, so descent crawls along it and the weights stay far from least squares.",
+            "α must suit its steep side, so descent crawls along it "
+            "and the weights stay far from least squares.",
             ratio=_roughly(condition**0.5),
             names=listed(data.names[j] for j in culprits),
         )
@@ -183,8 +187,8 @@ def _noise(run: Run) -> Iterator[Finding]:
     settled = max(100.0, _needed(run, alpha, 1e-5)) if limit else 1000
     if run.last - run.segments[-1].first >= settled and alpha < (limit or np.inf):
         template = later(
-            "J will not settle: each batch pulls θ towards its own rows, so θ keeps jittering round the optimum. "
-            "A smaller α or a larger batch calms it."
+            "J will not settle: each batch pulls θ towards its own rows, "
+            "so θ keeps jittering round the optimum. A smaller α or a larger batch calms it."
         )
         yield Finding(Message("noisy", template), _FULL_BATCH)
 
@@ -193,8 +197,9 @@ def _columns(data: Dataset) -> Iterator[Finding]:
     parameters = len(data.names) + 1
     if data.size < parameters:
         template = later(
-            "There are fewer rows ({rows}) than parameters ({parameters}), so endlessly many θ fit equally well "
-            "and the weights mean little. Add rows, or use fewer features."
+            "There are fewer rows ({rows}) than parameters ({parameters}), "
+            "so endlessly many θ fit equally well and the weights mean little. "
+            "Add rows, or use fewer features."
         )
         yield Finding(Message("too_few_rows", template, rows=data.size, parameters=parameters))
         return

@@ -1,4 +1,4 @@
-"""One step's arithmetic. Its sums come from the rule itself; a row's terms are worked out only when asked for."""
+"""One step's arithmetic. Its sums come from the rule itself; a row's terms are worked out on request."""
 
 from functools import cached_property
 

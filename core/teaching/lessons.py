@@ -33,7 +33,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Question:
-    """Its answer is one of: a choice, numbers, the next θ (`step`), or `scale`'s values scaled by `method`."""
+    """Its answer is a choice, numbers, the next θ (`step`), or `scale`'s values scaled by `method`."""
 
     ask: Text
     hint: Text | None
@@ -176,11 +176,15 @@ def read_lesson(path: Path) -> Lesson:
         pages: list[Page] = []
         for number, table in enumerate(tables, 1):
             with at(page_place(number)):
-                pages.append(_page(number, _Fields(table), pages[-1] if pages else None))
+                pages.append(_page(number, table, pages[-1] if pages else None))
     return Lesson(path, title, tuple(pages))
 
 
-def _page(number: int, fields: _Fields, previous: Page | None) -> Page:
+def _page(number: int, table: Mapping[str, Any], previous: Page | None) -> Page:
+    for key, other in (("data", "csv"), ("compare", "pinned")):
+        if key in table and other in table:
+            raise InputError("“{key}” and “{other}” cannot be on the same page.", key=key, other=other)
+    fields = _Fields(table)
     data, csv = fields.take("data", (*SAMPLES, OWN_DATA), ""), fields.take("csv", str, "")
     target, features = fields.take("target", str, None), fields.many("features", str)
     if not (data or csv):

@@ -59,7 +59,7 @@ def load_sample(key: str, target: str | None = None, features: tuple[str, ...] =
     """`target` and `features` go by the names in the sample's file."""
     sample = SAMPLES[key]
     reading = read_file(ROOT / "datasets" / f"{key}.csv", Options(encoding="utf-8", separator=","))
-    roles, _ = reading.roles(target or sample.target, features or sample.features)
+    roles, _ = reading.roles(target or sample.target, features or (() if target else sample.features))
     table = reading.table
     if sample.names:
         named = (

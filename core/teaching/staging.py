@@ -1,6 +1,8 @@
 """Setting a lesson's page up: its runs, and the numbers that its text asks the engine for."""
 
+import math
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,9 +12,9 @@ from core.data.progress import Progress, silent
 from core.data.reading import read_text
 from core.experiment import Experiment, Session
 from core.maths.cost import cost
-from core.messages import LANGUAGES, InputError, Message, shortened
+from core.messages import InputError, shortened
 from core.notation import number
-from core.teaching.answers import Expected, Verdict, expect_numbers, expect_scaled, expect_step
+from core.teaching.answers import RIGHT, WRONG, Expected, Verdict, expect_numbers, expect_scaled, expect_step
 from core.teaching.compare import comparison
 from core.teaching.explain import Working
 from core.teaching.lessons import MAX_ITERATION, OWN_DATA, Lesson, Page, Question, Text, at, page_place
@@ -22,11 +24,13 @@ from core.teaching.typeset import typeset
 from core.training.run import Run
 from core.training.settings import typed_numbers
 
+MAX_FEATURES = 20  # with MAX_ITERATION, this holds a run to 18 MB
+MAX_SECONDS = 60.0  # of computing
 FORMULA = re.compile(r"\$\$(.{1,1000}?)\$\$", re.S)
 _SLOT = re.compile(r"\[\[(.{0,200}?)\]\]")
 _QUANTITY = re.compile(
     r"(?:pin(?P<pin>[1-9])\.)?(?P<name>[a-z_]+)(?P<j>\d{1,3})?(?:\((?P<args>[^()]*)\))?"
-    r"(?:@(?P<at>\d{1,6}|end))?(?::(?P<digits>[1-9]))?"
+    r"(?:@(?P<at>\d{1,5}|100000|end))?(?::(?P<digits>[1-9]))?"
 )
 
 
@@ -45,10 +49,11 @@ class Stage:
         if self.expected:
             return self.expected.check(answer)
         right = self.page.question is not None and answer == str(self.page.question.correct)
-        return Verdict(right, Message("right", "Right.") if right else Message("wrong", "Not yet."))
+        return RIGHT if right else WRONG
 
 
 def stage(page: Page, progress: Progress = silent) -> Stage:
+    progress = _impatient(progress)
     with at(page_place(page.number)):
         session = None if page.data == OWN_DATA else _session(page, progress)
         runs = [session.run, *session.pinned] if session and session.run else []
@@ -71,17 +76,35 @@ def stage(page: Page, progress: Progress = silent) -> Stage:
 
 def rehearse(lesson: Lesson, progress: Progress = silent) -> Lesson:
     """Set up every page and formula once, so that a teacher hears of a mistake before the class does."""
+    progress = _impatient(progress)
     for page in lesson.pages:
         with at(lesson.path.name):
             staged = stage(page, progress)
             with at(page_place(page.number)):
-                for text in filter(None, (staged.text, staged.ask, staged.hint, staged.working)):
-                    for latex in FORMULA.findall(
-                        "\n".join(text.versions.get(code, "") for code in LANGUAGES)
-                    ):
+                texts = filter(None, (staged.text, staged.ask, staged.hint, staged.working))
+                for body in (body for text in texts for body in text.versions.values()):
+                    _check_marks(body)
+                    for latex in FORMULA.findall(body):
                         progress(page.number / len(lesson.pages))
                         typeset(latex)
     return lesson
+
+
+def _impatient(progress: Progress) -> Progress:
+    """Only this thread's computing counts, so a busy or sleeping computer is not held against a lesson."""
+    began = time.thread_time()
+
+    def checked(share: float) -> None:
+        if time.thread_time() - began > MAX_SECONDS:
+            raise InputError("The lesson takes too long to compute. Use less data or fewer iterations.")
+        progress(share)
+
+    return checked
+
+
+def _check_marks(filled: str) -> None:
+    if left := re.search(r"(\$\$|\[\[).*", FORMULA.sub("", filled)):
+        raise InputError("“{text}” is not closed, or is too long.", text=shortened(left[0]))
 
 
 def _session(page: Page, progress: Progress) -> Session:
@@ -92,6 +115,8 @@ def _session(page: Page, progress: Progress) -> Session:
         experiment = load_sample(page.data, page.target, page.features)
     experiment = experiment.with_settings(page.settings)
     problem = experiment.prepare(None, progress)
+    if len(problem.data.names) > MAX_FEATURES:
+        raise InputError("A lesson's data can have at most {most} features.", most=MAX_FEATURES)
     if page.compare:
         compared = comparison(page.compare, experiment, problem)
         experiment, pinned = compared.experiment, compared.pinned
@@ -131,7 +156,7 @@ class _Quantities:
             raise InputError("This page has no such run to take a number from.")
         key = index, when == "end"
         run = self._copies[key] = self._copies.get(key) or self._runs[index].cut(0)
-        until = MAX_ITERATION if when == "end" else min(int(when), MAX_ITERATION)
+        until = MAX_ITERATION if when == "end" else int(when)
         return run, min(until, run.reach(until, self._progress, insist=when != "end").last)
 
     def value(self, quantity: str) -> tuple[float, int]:
@@ -141,6 +166,7 @@ class _Quantities:
         )
         if not (found := _QUANTITY.fullmatch(quantity.strip())):
             raise unknown
+        self._progress(0.0)
         run, k = self.run_at(int(found["pin"] or 0), found["at"] or "0")
         problem, theta, j_now = run.problem, run.record.thetas[k], float(run.record.costs[k])
         name, args = found["name"], typed_numbers(found["args"] or "")
@@ -164,15 +190,16 @@ class _Quantities:
             "r_squared": r_squared(problem.data, j_now),
         }
         value = None
-        if found["j"] and name in vectors and int(found["j"]) < problem.parameters:
-            value = vectors[name][int(found["j"])]
+        if found["j"]:
+            if name in vectors and int(found["j"]) < problem.parameters and not args:
+                value = vectors[name][int(found["j"])]
         elif args and name == "predict":
             value = problem.predict(theta, new_row(problem.data, args))
         elif args and name == "cost" and len(args) == problem.parameters:
             with np.errstate(all="ignore"):
                 value = cost(problem.full_batch, np.array(args))
-        elif not (args or found["j"]):
+        elif not args:
             value = scalars.get(name)
-        if value is None:
+        if value is None or not math.isfinite(value):
             raise unknown
         return float(value), int(found["digits"] or 5)

@@ -1,17 +1,38 @@
 """Typeset formulas."""
 
+import re
 from functools import lru_cache
+from xml.etree import ElementTree
 
 from core.messages import InputError, shortened
+
+# A lesson's formula must not freeze the window. ziamath's time doubles with each level of nesting, macros
+# can multiply without end, and a bracket round a typed length takes minutes to stretch.
+DEEPEST = 7
+_UNBOUNDED = re.compile(
+    r"\\(def|new[ce]|Declare|rule|raise|lower|above|genfrac)|\d\s*(e[mx]|p[ctx]|[cm]m|in|mu)\b"
+)
+LARGEST = 4000  # pixels each way
 
 
 @lru_cache(maxsize=256)
 def typeset(latex: str) -> str:
     """A formula as SVG, in `currentColor`, for a font size of 16."""
-    import ziamath  # slow to import, and only needed once a formula is shown
+    # Slow to import, and only needed once a formula is shown.
+    from ziamath.config import config
+    from ziamath.zmath import Latex, tex2mml
 
-    ziamath.config.svg2 = False  # Qt cannot draw SVG 2's <symbol>
+    config.svg2 = False  # Qt cannot draw SVG 2's <symbol>
+    refusal = InputError("The formula “{formula}” cannot be typeset.", formula=shortened(latex))
     try:
-        return str(ziamath.Latex(latex, size=16, color="currentColor").svg())
+        if not _UNBOUNDED.search(latex) and _nesting(ElementTree.fromstring(tex2mml(latex))) <= DEEPEST:
+            formula = Latex(latex, size=16, color="currentColor")
+            if max(formula.getsize()) <= LARGEST:
+                return str(formula.svg())
     except Exception as error:  # ziamath and its parser raise a dozen unrelated classes
-        raise InputError("The formula “{formula}” cannot be typeset.", formula=shortened(latex)) from error
+        raise refusal from error
+    raise refusal
+
+
+def _nesting(element: ElementTree.Element) -> int:
+    return element.tag.endswith(("mrow", "mtd")) + max(map(_nesting, element), default=0)
