@@ -42,7 +42,7 @@ class Record:
         self._extremes[old // BLOCK : new // BLOCK] = np.column_stack([blocks.min(1), blocks.max(1)])
 
     def envelope(self, first: int, last: int, buckets: int) -> tuple[Indices, Vector, Vector]:
-        """Iterations `first` to `last` in about that many buckets: each one's start, lowest J and highest J."""
+        """Iterations `first` to `last` in about so many buckets: each one's start, lowest and highest J."""
         width = max(1, (last + 1 - first) // buckets)
         if width < BLOCK:
             lows = highs = self._costs[first : last + 1]
