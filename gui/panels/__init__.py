@@ -1,0 +1,1 @@
+"""The parts of the window besides the plots. None knows of another."""

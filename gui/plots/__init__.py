@@ -1,0 +1,1 @@
+"""The plots. Each draws the frame that it is given."""

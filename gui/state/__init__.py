@@ -1,0 +1,1 @@
+"""What the window shows, and what can be done to it. Nothing here is a widget."""

@@ -1,0 +1,1 @@
+"""Menus, shortcuts, and the dialogs that they open."""

@@ -1,0 +1,131 @@
+"""A copy of unsaved work on disk, offered back after a crash."""
+
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+
+from core.data.progress import Progress
+from core.files.experiments import SUFFIX, save_experiment
+from core.files.opening import Overrides, open_file
+from core.files.snapshot import Snapshot
+from core.messages import InputError, Message
+from gui.state.document import Source
+from gui.state.lab import Desk, Lab
+from gui.state.notices import Notice
+from gui.state.preferences import home
+from gui.state.storage import Opened, Storage
+
+
+class Autosave(QObject):
+    """Each window has a file of its own, and holds its lock while it lives. A file with no lock is an orphan."""
+
+    recovery_wanted = Signal(object)  # a function that recovers, to be called once the open work is safe
+
+    def __init__(self, lab: Lab, storage: Storage) -> None:
+        super().__init__(lab)
+        self._lab, self._storage = lab, storage
+        self._path = home() / "autosave" / f"{uuid.uuid4().hex}{SUFFIX}"
+        with suppress(OSError):  # the first autosave reports it
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._lock = _lock(self._path)
+        self._orphans: dict[Path, QLockFile] = {}
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._write)
+        lab.desk_changed.connect(self._schedule)
+        lab.playback.moved.connect(self._follow_cursor)
+
+    def offer_recovery(self) -> None:
+        for path in self._path.parent.glob(f"*{SUFFIX}"):
+            if lock := _lock(path):
+                self._orphans[path] = lock
+        self._offer()
+
+    def close(self) -> None:
+        """The user has saved or discarded everything."""
+        self._timer.stop()
+        _remove(self._path)
+        for lock in filter(None, (self._lock, *self._orphans.values())):
+            lock.unlock()
+
+    def _schedule(self, soonest: int = 1000) -> None:
+        """A large table is written less often: every 20 seconds at ten million cells."""
+        table = self._lab.document.experiment.table
+        delay = max(soonest, len(table) * len(table.columns) // 500)
+        if not self._timer.isActive() or self._timer.remainingTime() > delay:
+            self._timer.start(delay)
+
+    def _follow_cursor(self) -> None:
+        if not self._timer.isActive() and self._lab.desk.modified:
+            self._schedule(10_000)
+
+    def _write(self) -> None:
+        unsaved = [desk for desk in (self._lab.aside, self._lab.desk) if desk and desk.modified]
+        snapshot = Snapshot.of(unsaved[0].session) if unsaved else None
+
+        def work(progress: Progress) -> None:
+            if snapshot:
+                save_experiment(self._path, snapshot, progress)
+            else:
+                _remove(self._path)
+
+        self._storage.writer.submit("autosave", work, lambda _: None, self._warn)
+
+    def _warn(self, error: InputError) -> None:
+        message = Message("autosave", "Autosave is not working. {cause}", cause=error.message)
+        self._lab.notices.post("system", [Notice(message, "warning")])
+
+    def _offer(self) -> None:
+        times = {path: path.stat().st_mtime for path in self._orphans if path.exists()}
+        notices = [
+            Notice(
+                Message(
+                    "recovery",
+                    "Descent Lab did not close properly. Unsaved work from {time} can be recovered.",
+                    time=f"{datetime.fromtimestamp(times[path]):%Y-%m-%d %H:%M}",
+                ),
+                "warning",
+                (
+                    (
+                        Message("fix", "Recover"),
+                        partial(self.recovery_wanted.emit, partial(self._recover, path)),
+                    ),
+                    (Message("fix", "Discard"), partial(self._discard, path)),
+                ),
+            )
+            for path in sorted(times, key=times.__getitem__, reverse=True)
+        ]
+        self._lab.notices.post("recovery", notices)
+
+    def _recover(self, path: Path) -> None:
+        def show(opened: Opened) -> None:
+            self._lab.aside = None
+            self._lab.show(
+                replace(Desk.of(opened[0], Source(Message("title", "Recovered work"))), saved=None)
+            )
+            with suppress(OSError):  # it is this window's autosave from now on
+                path.replace(self._path)
+            self._orphans.pop(path).unlock()
+            self._offer()
+
+        self._storage.load(partial(open_file, path, Overrides()), show, any_table=True)
+
+    def _discard(self, path: Path) -> None:
+        _remove(path)
+        self._orphans.pop(path).unlock()
+        self._offer()
+
+
+def _lock(path: Path) -> QLockFile | None:
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # a lock is stale only once its process is gone, however old it is
+    return lock if lock.tryLock(0) else None
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

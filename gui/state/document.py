@@ -1,0 +1,81 @@
+"""The experiment being worked on, and the edits that led to it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from core.data.edits import blank_table
+from core.data.reading import Options
+from core.data.roles import Roles
+from core.experiment import Experiment
+
+MOST_UNDOS = 1000
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where an experiment came from."""
+
+    title: object = ""  # shown with str(), so that it can follow the language
+    path: Path | None = None
+    options: Options | None = None  # what a data file was read with
+    sample: str = ""
+    lesson: bool = False
+
+
+@dataclass(frozen=True)
+class History:
+    """Experiments share their tables' memory, so each entry costs only what was edited."""
+
+    now: Experiment
+    past: tuple[Experiment, ...] = ()
+    future: tuple[Experiment, ...] = ()
+
+
+def blank() -> Experiment:
+    return Experiment(blank_table(), Roles(1, (0,))).with_settings({"scaling": "none"})
+
+
+class Document(QObject):
+    edited = Signal()
+    replaced = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history, self.source = History(blank()), Source()
+        self._gesture: object = None
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.history.now
+
+    def show(self, history: History, source: Source) -> None:
+        self.history, self.source, self._gesture = history, source, None
+        self.replaced.emit()
+
+    def edit(self, experiment: Experiment, gesture: object = None) -> None:
+        """Edits in a row with the same `gesture`, such as one drag, are undone together."""
+        if experiment != self.experiment:
+            merged = gesture is not None and gesture is self._gesture
+            past = self.history.past if merged else (*self.history.past, self.experiment)
+            self._go(History(experiment, past[-MOST_UNDOS:]), gesture)
+
+    def undo(self) -> None:
+        now, past, future = self.experiment, self.history.past, self.history.future
+        if past:
+            self._go(History(past[-1], past[:-1], (now, *future)))
+
+    def redo(self) -> None:
+        now, past, future = self.experiment, self.history.past, self.history.future
+        if future:
+            self._go(History(future[0], (*past, now), future[1:]))
+
+    def retract(self) -> None:
+        """Take back an edit that proved unusable."""
+        self.undo()
+        self._go(replace(self.history, future=()))
+
+    def _go(self, history: History, gesture: object = None) -> None:
+        self.history, self._gesture = history, gesture
+        self.edited.emit()

@@ -1,0 +1,64 @@
+"""What the message strip has to say."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from core.messages import InputError, Message
+
+# In the order shown. Each topic's notices are replaced together.
+TOPICS = ("error", "recovery", "done", "trouble", "doubts", "findings", "comparison", "remarks", "system")
+
+
+@dataclass(frozen=True)
+class Notice:
+    message: Message
+    level: str = "note"  # or warning, or error
+    buttons: tuple[tuple[Message, Callable[[], object]], ...] = ()
+
+
+class Notices(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._topics: dict[str, list[Notice]] = {topic: [] for topic in TOPICS}
+        self._dismissed: set[tuple[str, str]] = set()
+
+    @property
+    def all(self) -> list[Notice]:
+        return [
+            notice
+            for topic, notices in self._topics.items()
+            for notice in notices
+            if (topic, str(notice.message)) not in self._dismissed
+        ]
+
+    def under(self, topic: str) -> list[Notice]:
+        return self._topics[topic]
+
+    def post(self, topic: str, notices: Iterable[Notice] = ()) -> None:
+        """A dismissed notice stays away only for as long as it stays true."""
+        earlier, self._topics[topic] = self._topics[topic], list(notices)
+        texts = {str(notice.message) for notice in self._topics[topic]}
+        self._dismissed = {key for key in self._dismissed if key[0] != topic or key[1] in texts}
+        if earlier or texts:
+            self.changed.emit()
+
+    def refuse(self, error: InputError) -> None:
+        self.post("error")
+        self.post("error", [Notice(error.message, "error")])
+
+    def tell(self, notice: Notice) -> None:
+        """Report on what the user has just done."""
+        self.clear_passing()
+        self.post("done", [notice])
+
+    def clear_passing(self) -> None:
+        self.post("error")
+        self.post("done")
+
+    def dismiss(self, notice: Notice) -> None:
+        self._dismissed |= {(topic, str(notice.message)) for topic in TOPICS if notice in self._topics[topic]}
+        self.changed.emit()

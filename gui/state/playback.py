@@ -1,0 +1,162 @@
+"""Moving the cursor, and asking the worker for the iterations that it needs."""
+
+import math
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from core.training.engine import Chunk, advance
+from core.training.run import Run
+from core.training.settings import MAX_ITERATIONS
+from gui.state.runs import Runs
+from gui.state.worker import Worker
+
+SPEEDS = (1, 2, 5, 10, 20, 50, 200, 1000, 5000, math.inf)  # iterations a second
+FRAME_RATE = 50
+SLICE = 0.014  # seconds of computing between two frames
+END = 2 * MAX_ITERATIONS
+
+
+class Playback(QObject):
+    """The worker is asked for one slice at a time, and only once the last is painted. Pausing is not asking."""
+
+    moved = Signal()
+    changed = Signal()  # playing, or the speed
+
+    def __init__(self, runs: Runs, worker: Worker) -> None:
+        super().__init__(runs)
+        self._runs, self._worker = runs, worker
+        self.speed: float = 5
+        self.playing = False
+        self._owed = 0  # presses of Step not yet shown
+        self._goal = 0  # where Play, Finish or a click is taking the cursor
+        self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
+        self._clock.timeout.connect(self._tick)
+        self._after_paint = QTimer(self, singleShot=True, interval=0)
+        self._after_paint.timeout.connect(self._pump)
+        runs.changed.connect(self._follow_runs)
+
+    @property
+    def idle(self) -> bool:
+        return not (self.playing or self._owed or self._worker.busy("advance"))
+
+    def step(self) -> None:
+        if self.playing:
+            self.pause()
+        self._owed += 1
+        self._pump()
+
+    def back(self) -> None:
+        if self._owed:
+            self._owed -= 1
+        else:
+            self.seek(self._runs.cursor - 1)
+
+    def seek(self, iteration: int) -> None:
+        self.pause()
+        self._runs.cursor = max(0, min(iteration, self._runs.last))
+        self._goal = self._runs.cursor
+        self._after_paint.start()  # a run pinned early may have to catch up
+        self.moved.emit()
+
+    def restart(self) -> None:
+        self._runs.restart()
+        self.seek(0)
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.pause()
+        else:
+            self.play()
+
+    def play(self) -> None:
+        if self._at_end() and not self._runs.pending:
+            self.restart()
+        self._set_playing(True)
+        self.set_speed(self.speed)
+        self._tick()
+
+    def finish(self) -> None:
+        self._clock.stop()
+        self._goal = END
+        self._set_playing(True)
+        self._pump()
+
+    def pause(self) -> None:
+        self._worker.cancel("advance")
+        self._clock.stop()
+        self._owed = self._goal = 0
+        self._set_playing(False)
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        if self.playing:
+            self._goal = 0
+            self._clock.start(round(1000 / min(speed, FRAME_RATE)))
+        self.changed.emit()
+
+    def _set_playing(self, playing: bool) -> None:
+        if playing != self.playing:
+            self.playing = playing
+            self.changed.emit()
+
+    def _tick(self) -> None:
+        cursor, last = self._runs.cursor, self._runs.last
+        if self.speed < math.inf:
+            self._goal = cursor + max(1, int(self.speed) // FRAME_RATE)
+        else:  # what is already recorded flies past in a second
+            self._goal = min(last, cursor + last // FRAME_RATE + 1) if cursor < last else END
+        self._after_paint.start()
+
+    def _follow_runs(self) -> None:
+        if self._goal != END:
+            self._goal = 0
+        self._after_paint.start()
+
+    def _at_end(self) -> bool:
+        return self._runs.cursor >= self._runs.last and all(shown.run.ended for shown in self._runs.shown)
+
+    def _pump(self) -> None:
+        runs = self._runs
+        if runs.pending or self._worker.busy("advance"):
+            return
+        if not runs.current:
+            self.pause()
+            return
+        goal = runs.cursor + 1 if self._owed else max(self._goal, runs.cursor)
+        asked = {
+            shown.run: request
+            for shown in runs.shown
+            if (
+                request := shown.run.request(
+                    goal, SLICE / len(runs.shown), insist=self._owed > 0 and shown.run is runs.current
+                )
+            )
+        }
+        if asked:
+            self._worker.submit(
+                "advance", lambda _: {run: advance(request) for run, request in asked.items()}, self._receive
+            )
+        else:
+            self._arrive()
+
+    def _receive(self, chunks: dict[Run, list[Chunk]]) -> None:
+        for run, made in chunks.items():
+            run.extend(made)
+        self._arrive()
+        self._after_paint.start()
+
+    def _arrive(self) -> None:
+        """Move the cursor as far towards the goal as every run has come."""
+        runs, before = self._runs, self._runs.cursor
+        unfinished = [shown.run.last for shown in runs.shown if not shown.run.ended]
+        if self._owed and runs.current and runs.current.can_go_on:
+            unfinished.append(runs.current.last)
+        goal = before + 1 if self._owed else self._goal
+        runs.cursor = max(before, min(goal, runs.last, *unfinished))
+        if self._owed and (runs.cursor > before or not unfinished):
+            self._owed -= 1
+        if self._owed:
+            self._after_paint.start()
+        elif self.playing and self._at_end():
+            self.pause()
+        self.moved.emit()

@@ -1,0 +1,44 @@
+"""What is remembered between launches."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
+
+VERSION = 1
+MOST_RECENT = 8
+
+
+def home() -> Path:
+    """The folder for preferences, autosaves and the log."""
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericConfigLocation)
+    return Path(os.environ.get("DESCENT_LAB_HOME") or Path(usual) / "descent-lab")
+
+
+class Preferences(QObject):
+    """Every value is text. QSettings merges the changes of windows that are open at once."""
+
+    changed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._settings = QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat, self)
+
+    def get(self, key: str, default: str = "") -> str:
+        value = self._settings.value(key)
+        return value if isinstance(value, str) else default
+
+    def set(self, key: str, value: str) -> None:
+        self._settings.setValue("version", self.get("version", str(VERSION)))
+        self._settings.setValue(key, value)
+        self._settings.sync()
+        self.changed.emit(key)
+
+    @property
+    def recent(self) -> list[Path]:
+        self._settings.sync()
+        return [Path(line) for line in self.get("recent").split("\n") if line]
+
+    def remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.absolute(), *self.recent]))
+        self.set("recent", "\n".join(map(str, paths[:MOST_RECENT])))

@@ -1,0 +1,141 @@
+"""Opening and saving. What is open stays as it was until its replacement is whole."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from core.data.progress import Progress, silent, stretch
+from core.data.reading import read_text
+from core.data.remarks import DOUBTS
+from core.experiment import Session
+from core.files.experiments import is_experiment, save_experiment
+from core.files.opening import Overrides, open_file
+from core.files.snapshot import Snapshot
+from core.messages import InputError, Message, later
+from core.teaching.samples import SAMPLES, load_sample
+from core.training.run import Run
+from gui.state.document import Source, blank
+from gui.state.lab import Desk, Lab
+from gui.state.notices import Notice
+from gui.state.worker import Worker
+
+Opened = tuple[Session, Sequence[Message]]
+
+
+class Storage(QObject):
+    options_wanted = Signal(object)  # the Source whose import options are to be shown
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self._lab = lab
+        self.writer = Worker(self)  # a thread of its own, so that a long save holds up no step
+        self.writer.refused.connect(lab.notices.refuse)
+
+    def new(self) -> None:
+        self._lab.worker.cancel("open")
+        self._show(Desk.of(Session(blank()), Source()))
+
+    def open_sample(self, key: str, settings: Mapping[str, object] | None = None, title: str = "") -> None:
+        """A sample is so small that it opens at once."""
+        self._lab.worker.cancel("open")
+        session = _started(Session(load_sample(key).with_settings(settings or {})), silent)
+        self._show(Desk.of(session, Source(Message("title", title or SAMPLES[key].title), sample=key)))
+
+    def open(self, path: Path, overrides: Overrides | None = None) -> None:
+        overrides = overrides or Overrides()
+        source = Source(path.name, path, None if is_experiment(path) else overrides.options)
+
+        def show(opened: Opened) -> None:
+            self._show(self._desk(opened, source))
+            self._lab.preferences.remember(path)
+
+        def refuse(error: InputError) -> None:
+            buttons = (self._options_button(source),) if source.options and path.is_file() else ()
+            self._lab.notices.post("error")
+            self._lab.notices.post("error", [Notice(error.message, "error", buttons)])
+
+        self.load(partial(open_file, path, overrides), show, refuse, any_table=is_experiment(path))
+
+    def paste_table(self, text: str) -> None:
+        """Pasted text takes the table's place as an edit, so it can be undone."""
+        lab = self._lab
+
+        def show(opened: Opened) -> None:
+            desk = self._desk(opened, Source())
+            lab.document.edit(desk.session.experiment)
+            lab.runs.show(desk.session.run, lab.runs.pinned, 0)
+            lab.notices.post("doubts", desk.doubts)
+            lab.notices.post("remarks", desk.remarks)
+
+        self.load(lambda progress: Overrides().on_reading(read_text(text, progress)), show, any_table=True)
+
+    def load(
+        self,
+        read: Callable[[Progress], Opened],
+        show: Callable[[Opened], object],
+        refuse: Callable[[InputError], object] | None = None,
+        *,
+        any_table: bool = False,
+    ) -> None:
+        def work(progress: Progress) -> Opened:
+            session, notes = read(stretch(progress, 0, 0.9))
+            try:
+                return _started(session, stretch(progress, 0.9, 1)), notes
+            except InputError:
+                # A table that only awaits a choice of columns, or an edit, is worth opening.
+                if any_table or len(session.experiment.table.columns) > 1:
+                    return session, notes
+                raise
+
+        self._lab.playback.pause()
+        self._lab.worker.submit("open", work, show, refuse, later("Reading"))
+
+    def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        lab, desk = self._lab, self._lab.desk
+
+        def note_saved(_: None) -> None:
+            if lab.document.source is desk.source:
+                lab.saved = desk.session.experiment, desk.session.pinned
+                lab.document.source = Source(path.name, path, lesson=desk.source.lesson)
+            lab.preferences.remember(path)
+            lab.notices.clear_passing()
+            lab.desk_changed.emit()
+            if then:
+                then()
+
+        work = partial(save_experiment, path, Snapshot.of(desk.session))
+        self.writer.submit(str(path), work, note_saved, label=later("Saving"))
+
+    def export(self, path: Path, write: Callable[[Progress], object]) -> None:
+        saved = Notice(Message("saved", "Saved “{name}”.", name=path.name))
+        self.writer.submit(str(path), write, lambda _: self._lab.notices.tell(saved), label=later("Saving"))
+
+    def _show(self, desk: Desk) -> None:
+        self._lab.aside = None
+        self._lab.show(desk)
+
+    def _desk(self, opened: Opened, source: Source) -> Desk:
+        session, notes = opened
+        doubts, remarks = [], []
+        for note in notes:
+            buttons = []
+            if isinstance(row := note.args.get("row"), int):
+                buttons.append((Message("fix", "Show"), partial(self._lab.view.revealed.emit, row - 1, 0)))
+            elif source.options and not note.code.endswith(("_column", "row_number", "units")):
+                buttons.append(self._options_button(source))
+            if note.code in DOUBTS:
+                doubts.append(Notice(note, "warning", tuple(buttons)))
+            else:
+                remarks.append(Notice(note, "note", tuple(buttons)))
+        return replace(Desk.of(session, source), doubts=tuple(doubts), remarks=tuple(remarks))
+
+    def _options_button(self, source: Source) -> tuple[Message, Callable[[], None]]:
+        return Message("fix", "Import options…"), partial(self.options_wanted.emit, source)
+
+
+def _started(session: Session, progress: Progress) -> Session:
+    experiment = session.experiment
+    return replace(session, run=session.run or Run(experiment.prepare(None, progress), experiment.settings))

@@ -1,0 +1,133 @@
+"""Work on another thread, one job at a time."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QThread, Signal, Slot
+
+from core.data.progress import Progress
+from core.messages import InputError
+
+T = TypeVar("T")
+
+
+class Cancelled(BaseException):
+    """Not an Exception, so that no reader mistakes it for a fault in its file."""
+
+
+@dataclass(eq=False)
+class Job:
+    lane: str
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    refused: Callable[[InputError], object]
+    label: str  # a job with a label shows its progress, and the user can cancel it
+    began: float = field(default_factory=time.monotonic)
+    share: float = 0.0
+    stale: bool = False
+    result: Any = None
+    error: Exception | None = None
+
+    def progress(self, share: float) -> None:
+        self.share = share
+        if self.stale:
+            raise Cancelled
+
+
+class _Runner(QObject):
+    ran = Signal(object)
+
+    @Slot(object)
+    def run(self, job: Job) -> None:
+        try:
+            job.progress(0.0)
+            job.result = job.work(job.progress)
+        except Cancelled:
+            pass
+        except Exception as error:
+            job.error = error
+        self.ran.emit(job)
+
+
+class Worker(QObject):
+    """A job replaces the one before it in its lane, whose reply is then dropped."""
+
+    changed = Signal()  # a labelled job has come or gone
+    refused = Signal(object)  # the InputError of a job with no `refused` of its own
+    _send = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs: dict[str, Job] = {}
+        self._running: Job | None = None
+        self._thread, self._runner = QThread(self), _Runner()
+        self._runner.moveToThread(self._thread)
+        # Only bound methods of QObjects: a lambda would run on the wrong thread.
+        self._send.connect(self._runner.run)
+        self._runner.ran.connect(self._receive)
+        self._thread.start()
+
+    @property
+    def jobs(self) -> list[Job]:
+        return list(self._jobs.values())
+
+    def busy(self, lane: str) -> bool:
+        return lane in self._jobs
+
+    def submit(
+        self,
+        lane: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        refused: Callable[[InputError], object] | None = None,
+        label: str = "",
+    ) -> None:
+        if earlier := self._jobs.pop(lane, None):
+            earlier.stale = True
+        self._jobs[lane] = Job(lane, work, done, refused or self.refused.emit, label)
+        self._start_next()
+        if label:
+            self.changed.emit()
+
+    def cancel(self, *lanes: str) -> None:
+        for lane in lanes:
+            if job := self._jobs.pop(lane, None):
+                job.stale = True
+                if job.label:
+                    self.changed.emit()
+
+    def close(self) -> None:
+        for job in self._jobs.values():
+            job.stale = True
+        self._jobs.clear()
+        self._thread.quit()
+        self._thread.wait()
+
+    def _start_next(self) -> None:
+        if self._running is None and self._jobs:
+            self._running = next(iter(self._jobs.values()))
+            self._send.emit(self._running)
+
+    @Slot(object)
+    def _receive(self, job: Job) -> None:
+        self._running = None
+        try:
+            if job.stale:
+                return
+            del self._jobs[job.lane]
+            if job.error is None:
+                job.done(job.result)
+            elif isinstance(job.error, InputError):
+                job.refused(job.error.with_traceback(None))
+            elif isinstance(job.error, MemoryError):
+                job.refused(
+                    InputError("There is not enough memory for this. Close other programs and try again.")
+                )
+            else:
+                raise job.error
+        finally:
+            self._start_next()
+            if job.label:
+                self.changed.emit()
