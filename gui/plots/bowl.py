@@ -1,0 +1,90 @@
+"""The rings lifted to their height, and seen from the side."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.maths.cost import Matrix
+from core.maths.rings import ellipse
+from core.notation import sub
+from gui.plots.landscape import Landscape
+from gui.theme import blend, faded
+from gui.widgets.canvas import Canvas
+
+HEIGHT = 1.3  # of the rim, where the floor reaches from −1 to 1
+SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+RINGS, RING_RATIO, POINTS = 9, 0.62, 21
+
+
+@dataclass(frozen=True)
+class Eye:
+    turn: float = 0.6
+    tilt: float = 0.5
+
+    def moved(self, right: float, down: float) -> "Eye":
+        return Eye(self.turn + right / 120, min(math.pi / 2, max(0.03, self.tilt + down / 120)))
+
+    def see(self, points: Matrix) -> Matrix:
+        """(…, 3) points as across, up and distance."""
+        cos, sin, level, lean = (
+            math.cos(self.turn),
+            math.sin(self.turn),
+            math.cos(self.tilt),
+            math.sin(self.tilt),
+        )
+        axes = np.array([(cos, -sin, 0), (sin * lean, cos * lean, level), (sin * level, cos * level, -lean)])
+        with np.errstate(all="ignore"):
+            return (points - (0, 0, HEIGHT / 2.6)) @ axes.T
+
+
+class Bowl:
+    def __init__(self, landscape: Landscape, box: Matrix, rim: float, eye: Eye) -> None:
+        self._landscape, self._half, self._rim, self._eye = landscape, (box[1] - box[0]) / 2.2, rim, eye
+
+    def canvas(self, flat: Canvas) -> Canvas:
+        """A canvas on the same pixels, with equal axes and the whole bowl in view."""
+        size = np.array([flat.rect.width(), flat.rect.height()])
+        half = size * (np.array([1.5, 1.22 + 0.25 * math.sin(self._eye.tilt) ** 2]) / size).max()
+        return Canvas(flat.painter, flat.rect, np.array([-half, half]), flat.theme, exporting=flat.exporting)
+
+    def lift(self, places: Matrix) -> Matrix:
+        with np.errstate(all="ignore"):
+            floor = (places - self._landscape.centre) / self._half
+            heights = self._landscape.excess(places) / self._rim * HEIGHT
+        return self._eye.see(np.column_stack([floor, heights]))[:, :2]
+
+    def paint(self, canvas: Canvas) -> None:
+        theme, see = canvas.theme, self._eye.see
+        floor = see(np.column_stack([SQUARE, np.zeros(4)]))
+        canvas.fill(canvas.pixels(floor[:, :2]), faded(theme.line, 0.4), theme.border)
+        left = floor[:, 0].argmin()
+        top = see(np.array([*SQUARE[left], HEIGHT]))[:2]
+        canvas.line([floor[left, :2], top], theme.border, 1)
+        canvas.label(top, "J", theme.text)
+        middles = (floor + np.roll(floor, -1, axis=0)) / 2
+        for j, edges in zip(self._landscape.pair, (middles[::2], middles[1::2]), strict=True):
+            nearest = edges[edges[:, 2].argmin(), :2]
+            canvas.label(nearest, sub("θ", j), theme.text, (nearest[0], 1))
+
+        profile = self._landscape.profile * self._half / math.sqrt(self._rim)
+        if not (np.isfinite(profile).all() and profile.any()):
+            return
+        levels = [*(RING_RATIO ** np.arange(RINGS)).tolist(), 1e-6]
+        outlines = [ellipse(profile, np.zeros(2), level, SQUARE * 1.2, POINTS) for level in levels]
+        rings = see(
+            np.array(
+                [
+                    np.column_stack([o, np.full(len(o), h * HEIGHT)])
+                    for o, h in zip(outlines, levels, strict=True)
+                ]
+            )
+        )
+        tiles = np.stack([rings[:-1, :-1], rings[:-1, 1:], rings[1:, 1:], rings[1:, :-1]], axis=2)
+        pixels, distances = canvas.pixels(tiles[..., :2]), tiles[..., 2].mean(axis=2)
+        shades = [blend(theme.surface, theme.valley, 0.35 + 0.65 * k / RINGS).name() for k in range(RINGS)]
+        for index in np.argsort(-distances, axis=None).tolist():
+            ring, tile = divmod(index, distances.shape[1])
+            canvas.fill(pixels[ring, tile], faded(shades[ring], 0.62))
+        for ring_points in rings[:-1]:
+            canvas.line(ring_points[:, :2], faded(theme.points, 0.42), 1)

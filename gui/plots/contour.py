@@ -1,0 +1,260 @@
+"""The cost contour, as a map, as a bowl, or as one map for each scaling."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+
+from core.maths.cost import Matrix, Vector, gradient
+from core.messages import tr
+from core.notation import number, sub
+from core.teaching.compare import traits
+from core.training.run import Run
+from gui.plots.bowl import Bowl, Eye
+from gui.plots.landscape import Landscape, Lift, chosen_pair, flat, parameter_name
+from gui.plots.plot import Plot, rounded, still_suits
+from gui.state.lab import Lab
+from gui.state.runs import Shown
+from gui.state.view import Frame
+from gui.theme import Theme
+from gui.widgets.canvas import Align, Canvas
+
+GRIP = 12  # pixels
+
+
+class Contour(Plot):
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__("contour", tr("Cost contour"), theme)
+        self._lab = lab
+        self._landscape: Landscape | None = None
+        self._neighbours: dict[Run, Landscape] = {}  # for the maps side by side
+        self._wanted, self._level = self.box, 1.0
+        self._starts: Hashable = None
+        self._eye, self._equal = Eye(), False
+        self._gesture: object = None
+        self._pointer: Vector | None = None
+        self.setAccessibleDescription(tr("Click to set the start. Drag to pan, and scroll to zoom."))
+
+    def arrange(self, frame: Frame) -> None:
+        if self._equal != frame.on("equal_axes"):
+            self._equal = not self._equal
+            self.area.setAspectLocked(self._equal)
+            self.reframe()
+        if not (run := frame.run):
+            self._landscape = None
+            self.name_axes(("θ₀", "θ₁"))
+            return
+        old, pair = self._landscape, chosen_pair(frame)
+        same = old is not None and old.problem is run.problem and old.pair == pair
+        new = self._landscape = old if old and same else Landscape(run.problem, pair)
+        names = parameter_name(run.problem, pair[0]), parameter_name(run.problem, pair[1])
+        self.name_axes(None if frame.on("bowl") or frame.on("side_by_side") else names)
+        starts = tuple(shown.run for shown in frame.shown if shown.kinship.paths)
+        if (same and starts == self._starts) or self._gesture:
+            return
+        self._starts = starts
+        self._neighbours = {
+            shown.run: Landscape(shown.run.problem, pair) for shown in frame.shown if shown.kinship.paths
+        }
+        places = np.vstack([new.places(each, [0]) for each in starts])
+        wanted, level = new.framing(places)
+        if old and same:
+            keep = self.zoomed or bool(((places >= self.box[0]) & (places <= self.box[1])).all())
+        else:
+            kin = old and (old.pair, old.problem.scaling, old.problem.data.names) == (
+                pair,
+                run.problem.scaling,
+                run.problem.data.names,
+            )
+            keep = bool(kin) and still_suits(self._wanted, wanted, np.vstack([places, new.centre]))
+            self.zoomed &= keep
+            self._level = level
+        if not keep:
+            self._wanted, self._level = wanted, level
+            self.frame_on(wanted)
+            self.reframe()
+
+    def reframe(self) -> None:
+        self._eye = Eye()
+        super().reframe()
+        self.area.update()
+
+    def backdrop_key(self, frame: Frame) -> Hashable:
+        return (
+            self._landscape,
+            self._starts,
+            self._level,
+            self._eye,
+            frame.on("bowl"),
+            frame.on("side_by_side"),
+        )
+
+    def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
+        if frame.on("side_by_side"):
+            for part, landscape, level, _ in self._side_by_side(canvas, frame):
+                landscape.paint_rings(part, level)
+        elif self._landscape and frame.on("bowl"):
+            bowl = self._bowl(self._landscape, frame)
+            bowl.paint(bowl.canvas(canvas))
+        elif self._landscape:
+            self._landscape.paint_rings(canvas, self._level)
+
+    def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
+        run, landscape = frame.run, self._landscape
+        if not (run and landscape):
+            return
+        if frame.on("side_by_side"):
+            self._paint_neighbours(canvas, frame)
+            return
+        lift: Lift = flat
+        if frame.on("bowl"):
+            bowl = self._bowl(landscape, frame)
+            canvas, lift = bowl.canvas(canvas), bowl.lift
+        if frame.ghost and frame.ghost.kinship.paths:
+            landscape.paint_trace(canvas, frame.ghost.run, 0, 0.45, self.theme.muted, lift)
+        if frame.preview and frame.preview.problem is run.problem and frame.preview.last > frame.iteration:
+            landscape.paint_trace(canvas, frame.preview, frame.iteration, 0.6, self.theme.runs[0], lift)
+        start, here = landscape.places(run, [0, frame.iteration])
+        centre, lifted_start = lift(np.array([landscape.centre, start]))
+        canvas.mark(centre, 6, 10, colour=self.theme.text)
+        for shown in reversed(frame.shown):
+            if shown.kinship.paths:
+                landscape.paint_path(canvas, shown.run, shown.at(frame.cursor), shown.style, lift)
+        self._paint_captions(canvas, frame, landscape)
+        outward = canvas.pixels(lifted_start) - canvas.pixels(centre)
+        canvas.label(centre, tr("optimum"), self.theme.text, -outward)
+        canvas.label(lifted_start, tr("start"), self.theme.text, outward)
+        if lift is flat and frame.working:
+            self._paint_next_step(canvas, frame, landscape, here)
+
+    def click(self, place: Vector, event: Any) -> None:
+        if self._is_map() and event.button() == Qt.MouseButton.LeftButton and not event.double():
+            self._start_at(place)
+
+    def drag(self, origin: Vector, place: Vector, event: Any) -> bool:
+        if self.frame and self.frame.on("bowl"):
+            move = event.pos() - event.lastPos()
+            self._eye = self._eye.moved(move.x(), move.y())
+            self.area.update()
+            return True
+        if event.isStart() and self._is_on_start(origin):
+            self._gesture = object()
+            self._lab.runs.set_previewing(True)
+        if not self._gesture:
+            return False
+        self._start_at(np.clip(place, *self.box))
+        if event.isFinish():
+            self._gesture = None
+            self._lab.runs.set_previewing(False)
+        return True
+
+    def hover(self, place: Vector | None) -> None:
+        self._pointer = place if self._is_map() else None
+        grips = (self.frame and self.frame.on("bowl")) or (place is not None and self._is_on_start(place))
+        shape = Qt.CursorShape
+        self.area.setCursor(
+            shape.OpenHandCursor if grips else shape.CrossCursor if self._is_map() else shape.ArrowCursor
+        )
+        self.area.update()
+
+    def _is_map(self) -> bool:
+        frame = self.frame
+        return bool(frame and frame.run and not frame.on("bowl") and not frame.on("side_by_side"))
+
+    def _is_on_start(self, place: Vector) -> bool:
+        if not (self._is_map() and self._landscape and self.frame and self.frame.run):
+            return False
+        return bool(
+            (np.abs(self._landscape.places(self.frame.run, [0])[0] - place) < GRIP * self.pixel).all()
+        )
+
+    def _start_at(self, place: Vector) -> None:
+        if self._landscape and self.frame and self.frame.run and not self._lab.loading:
+            start = self.frame.run.record.thetas[0].copy()
+            start[self._landscape.columns] = rounded(place, self.pixel)
+            self._lab.set_settings({"start": start}, self._gesture)
+
+    def _bowl(self, landscape: Landscape, frame: Frame) -> Bowl:
+        starts = np.vstack([landscape.places(shown.run, [0]) for shown in frame.shown if shown.kinship.paths])
+        return Bowl(
+            landscape, *landscape.framing(landscape.centre + (starts - landscape.centre) * 1.06), self._eye
+        )
+
+    def _paint_next_step(self, canvas: Canvas, frame: Frame, landscape: Landscape, here: Vector) -> None:
+        if not (frame.run and frame.working) or frame.run.status(frame.iteration) == "converged":
+            return
+        if frame.working.sequential and not frame.secret:
+            after = frame.working.after[landscape.columns]
+            corner = landscape.half_moved(here, after)
+            canvas.line([here, corner, after], self.theme.runs[0], 1, dashed=True)
+            canvas.mark(corner, 0, 7, hollow=True)
+        with np.errstate(all="ignore"):
+            downhill = -gradient(landscape.problem.full_batch, frame.working.theta)[landscape.columns]
+        canvas.arrow(here, downhill, 36, self.theme.text)
+        canvas.mark(here, 0)
+
+    def _paint_captions(self, canvas: Canvas, frame: Frame, landscape: Landscape) -> None:
+        corner = Align.AlignBottom | Align.AlignLeft
+        if landscape.problem.parameters > 2:
+            canvas.caption(tr("Rings: J with the other θ at their best. Paths are projected."), corner)
+        if self._pointer is not None and self._is_map() and not canvas.exporting:
+            place = rounded(self._pointer, self.pixel)
+            cost = landscape.problem.bowl.least_cost + float(landscape.excess(np.array(place)))
+            parts = (
+                f"{sub('θ', j)} = {number(value, 9)}" for j, value in zip(landscape.pair, place, strict=True)
+            )
+            canvas.caption("   ".join([*parts, f"J = {number(cost)}"]), corner, self.theme.text)
+        if (
+            frame.run
+            and self._is_map()
+            and not canvas.sees(landscape.places(frame.run, [frame.iteration])[0])
+        ):
+            canvas.caption(tr("θ is outside this view."), Align.AlignTop | Align.AlignRight, self.theme.bad)
+
+    def _paint_neighbours(self, canvas: Canvas, frame: Frame) -> None:
+        for part, landscape, _, group in self._side_by_side(canvas, frame):
+            part.mark(landscape.centre, 6, 10, colour=self.theme.text)
+            for shown in reversed(group):
+                landscape.paint_path(part, shown.run, shown.at(frame.cursor), shown.style, flat)
+            part.caption(traits(group[0].run)[0], Align.AlignTop | Align.AlignHCenter, self.theme.text)
+            ratio = number(float(f"{landscape.problem.bowl.condition**0.5:.2g}"))
+            part.caption(tr("length ÷ width: {ratio}", ratio=ratio), Align.AlignBottom | Align.AlignHCenter)
+
+    def _side_by_side(
+        self, canvas: Canvas, frame: Frame
+    ) -> Iterator[tuple[Canvas, Landscape, float, list[Shown]]]:
+        """A map for each scaling, in its own θ and with equal axes, so that the bowl shows its true shape."""
+        groups: dict[str, list[Shown]] = {}
+        for shown in frame.shown:
+            if shown.run in self._neighbours:
+                groups.setdefault(shown.run.problem.scaling, []).append(shown)
+        whole, gap = canvas.rect, 6
+        width = (whole.width() + gap) / max(1, len(groups)) - gap
+        for k, group in enumerate(groups.values()):
+            landscape = self._neighbours[group[0].run]
+            rect = QRectF(whole.left() + k * (width + gap), whole.top(), width, whole.height())
+            starts = np.vstack([landscape.places(shown.run, [0]) for shown in group])
+            box, level = landscape.framing(starts)
+            canvas.painter.save()
+            canvas.painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
+            square = _with_equal_axes(np.vstack([starts, landscape.centre]), box, rect)
+            yield (
+                Canvas(canvas.painter, rect, square, self.theme, exporting=canvas.exporting),
+                landscape,
+                level,
+                group,
+            )
+            canvas.painter.setPen(self.theme.border)
+            canvas.painter.setBrush(Qt.BrushStyle.NoBrush)
+            canvas.painter.drawRect(rect)
+            canvas.painter.restore()
+
+
+def _with_equal_axes(essentials: Matrix, fallback: Matrix, rect: QRectF) -> Matrix:
+    box = np.array([essentials.min(axis=0), essentials.max(axis=0)])
+    if ((box[1] - box[0]) < 1e-6 * (fallback[1] - fallback[0])).all():
+        box = fallback
+    size = np.array([rect.width(), rect.height()])
+    half = size * ((box[1] - box[0]) / size).max() * 0.85
+    return np.array([box.mean(axis=0) - half, box.mean(axis=0) + half])

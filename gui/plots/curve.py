@@ -1,0 +1,196 @@
+"""The learning curve."""
+
+import math
+from collections.abc import Hashable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from core.maths.cost import Indices, Matrix, Vector
+from core.messages import tr
+from core.notation import number
+from core.training.run import Run
+from core.training.settings import BATCHINGS, RULE_NAMES
+from gui.plots.plot import Plot
+from gui.state.lab import Lab
+from gui.state.view import Frame
+from gui.theme import Theme, faded
+from gui.widgets import ticks
+from gui.widgets.canvas import Align, Canvas
+
+LEAST_COST, GREATEST_COST = 1e-300, 1e300
+EXACT = 1e-24  # J* below this share of y² is a perfect fit, which has no place on a log axis
+
+
+class Curve(Plot):
+    _log_cost = _by_rows = _log_rows = False
+
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__("curve", tr("Learning curve"), theme)
+        self._lab = lab
+        self._subject: Hashable = None
+        self._extremes: dict[Run, tuple[int, float, float]] = {}  # up to which iteration, lowest J, highest J
+        self.setAccessibleDescription(tr("Click to go to an iteration."))
+
+    def arrange(self, frame: Frame) -> None:
+        runs = [shown.run for shown in frame.shown if shown.kinship.costs]
+        self._log_cost, self._by_rows = not frame.on("linear_cost"), frame.on("rows_read")
+        # A full batch reads in one step what a stochastic run reads in thousands.
+        self._log_rows = self._by_rows and len({run.problem.batches(run.settings).size for run in runs}) > 1
+        self.name_axes((tr("rows read") if self._by_rows else tr("iteration"), "J"))
+        subject = frame.run and frame.run.problem, self._log_cost, self._by_rows, self._log_rows
+        fresh, self._subject = subject != self._subject, subject
+        self.zoomed &= not fresh
+        self._extremes = {run: self._seen(run) for run in runs}
+        self.frame_on(self._framing(runs) if frame.run else np.array([[0.0, 0.0], [10.0, 1.0]]))
+        if fresh:
+            self.reframe()
+            self.renumber()
+
+    def numbering(self, axis: int, low: float, high: float, most: float) -> ticks.Ticks:
+        if axis == 1:
+            return ticks.logarithmic(low, high, most) if self._log_cost else ticks.linear(low, high, most)
+        if self._log_rows:
+            marks = ticks.logarithmic(max(low, 1), high, most)
+            return [(0, "0"), *((math.log10(1 + 10**power), text) for power, text in marks)]
+        return ticks.linear(max(0, low), max(1, high), most, 1)
+
+    def backdrop_key(self, frame: Frame) -> Hashable:
+        return self._subject, frame.ghost and (frame.ghost.run, frame.ghost.run.last)
+
+    def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
+        self.grid(canvas)
+        if frame.ghost:
+            canvas.line(
+                self._trace(canvas, frame.ghost.run, 0, frame.ghost.run.last),
+                faded(self.theme.muted, 0.45),
+                1.2,
+            )
+        if frame.run and not (self._log_cost and _is_exact(frame.run)):
+            least = frame.run.problem.bowl.least_cost
+            height = float(self._y(np.array(least)))
+            canvas.rule(1, [height], self.theme.text, 1.2, dashed=True)
+            canvas.label(
+                (canvas.box[1, 0] - 1 / canvas.scale[0], height),
+                f"J* = {number(0 if _is_exact(frame.run) else least)}",
+                self.theme.text,
+                (-1, 1),
+            )
+
+    def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
+        theme, run = self.theme, frame.run
+        if run and frame.preview and frame.preview.last > frame.iteration:
+            canvas.line(
+                self._trace(canvas, frame.preview, frame.iteration, frame.preview.last),
+                faded(theme.runs[0], 0.6),
+                1.2,
+            )
+        for shown in reversed(frame.shown):
+            if not shown.kinship.costs:
+                continue
+            each, at, colour = shown.run, shown.at(frame.cursor), theme.runs[shown.style]
+            if at < each.last:
+                canvas.line(self._trace(canvas, each, at, each.last), faded(colour, 0.3), 1.2)
+            trace = self._trace(canvas, each, 0, at)
+            canvas.line(trace, colour, 1.6 if shown.style else 2.2)
+            if len(trace) == at + 1 <= 50:
+                canvas.dots(trace, colour, 5, apart=6)
+            canvas.mark(self._places(each, np.array([at]))[0], shown.style)
+        if frame.pinned:
+            for shown in frame.shown:
+                if shown.kinship.costs:
+                    canvas.key(shown.name, shown.style, Align.AlignTop | Align.AlignRight)
+        if run:
+            self._paint_changes(canvas, run)
+
+    def click(self, place: Vector, event: Any) -> None:
+        if self.frame and self.frame.run and not self._lab.loading:
+            across = min(max(float(place[0]), 0), 15 if self._log_rows else 1e15)
+            self._lab.playback.seek(self._iteration(self.frame.run, across))
+
+    def _paint_changes(self, canvas: Canvas, run: Run) -> None:
+        for before, segment in pairwise(run.segments[-9:]):
+            old, new = before.settings, segment.settings
+            if old.stepping != new.stepping:
+                across = float(self._x(run, np.array(segment.first)))
+                canvas.rule(0, [across], self.theme.faint, 1, dashed=True)
+                text = f"α = {number(new.alpha or 0)}"
+                if new.rule != old.rule:
+                    text = tr(RULE_NAMES[new.rule])
+                elif new.batching != old.batching:
+                    text = tr(BATCHINGS[new.batching])
+                canvas.label((across, canvas.box[1, 1] + 1 / canvas.scale[1]), text, self.theme.muted, (1, 1))
+
+    def _x(self, run: Run, iterations: Indices) -> Vector:
+        across = (run.rows_read(iterations) if self._by_rows else iterations).astype(float)
+        return np.log10(1 + across) if self._log_rows else across
+
+    def _iteration(self, run: Run, across: float) -> int:
+        if not self._by_rows:
+            return round(across)
+        rows = 10 ** min(across, 15) - 1 if self._log_rows else across
+        return run.iteration_after(rows + run.problem.batches(run.settings).size / 2)
+
+    def _y(self, costs: Vector) -> Vector:
+        costs = np.fmin(costs, GREATEST_COST)
+        return np.log10(np.maximum(costs, LEAST_COST)) if self._log_cost else costs
+
+    def _places(self, run: Run, iterations: Indices) -> Matrix:
+        return np.column_stack([self._x(run, iterations), self._y(run.record.costs[iterations])])
+
+    def _trace(self, canvas: Canvas, run: Run, first: int, last: int) -> Matrix:
+        """The stretch in view. Where iterations outnumber the pixels, each bucket gives its highest and lowest J."""
+        if self.zoomed:
+            left, right = (self._iteration(run, max(edge, 0)) for edge in canvas.box[:, 0].tolist())
+            first, last = min(max(first, left - 1), last), max(min(last, right + 1), first)
+        if last - first <= 200:
+            return self._places(run, np.arange(first, last + 1))
+        # A log axis spreads out the early iterations, so there each decade gets buckets of its own.
+        edges = sorted(
+            {first, last, *(10**k for k in range(2, 8) if self._log_rows and first < 10**k < last)}
+        )
+        parts = [self._places(run, np.array([first]))]
+        for start, stop in pairwise(edges):
+            width = float(np.diff(self._x(run, np.array([start, stop])))[0] * canvas.scale[0])
+            starts, lows, highs = run.record.envelope(start, stop, max(1, min(int(width / 4), 100)))
+            across, costs = self._x(run, np.maximum(starts, start)), np.column_stack([highs, lows])
+            parts.append(np.column_stack([np.repeat(across, 2), self._y(costs.ravel())]))
+        return np.vstack([*parts, self._places(run, np.array([last]))])
+
+    def _seen(self, run: Run) -> tuple[int, float, float]:
+        counted, low, high = self._extremes.get(run, (0, math.inf, 0.0))
+        costs = np.fmin(run.record.costs[counted:], GREATEST_COST)
+        return run.last, min(low, float(costs.min())), max(high, float(costs.max()))
+
+    def _framing(self, runs: list[Run]) -> Matrix:
+        """The view grows in jumps, so that the axes mostly stand still."""
+        right = max(float(self._x(run, np.array(max(run.last, 10)))) for run in runs)
+        right = math.ceil(right) if self._log_rows else ticks.round_up(right)
+        first = max(max(min(float(run.record.costs[0]), GREATEST_COST) for run in runs), LEAST_COST)
+        lowest, highest = (
+            min(self._extremes[run][1] for run in runs),
+            max(self._extremes[run][2] for run in runs),
+        )
+        if highest > first:
+            # One run that blows up must not flatten the others.
+            ceiling = GREATEST_COST if len(runs) == 1 else first * (100 if self._log_cost else 2)
+            highest = min(
+                ceiling, 10 ** math.ceil(math.log10(highest)) if self._log_cost else ticks.round_up(highest)
+            )
+        low, high = 0.0, max(highest, first)
+        if self._log_cost:
+            high = math.log10(high)
+            floors = [run.problem.bowl.least_cost for run in runs if not _is_exact(run)]
+            low = math.log10(max(min(floors), LEAST_COST)) if floors else high
+            if len(floors) < len(runs):
+                low = min(low, max(high - 40, 4 * math.floor(math.log10(max(lowest, LEAST_COST)) / 4 - 0.25)))
+            high = max(high, low + 0.1)
+        return np.array(
+            [[-0.025 * right, low - 0.13 * (high - low)], [1.025 * right, high + 0.07 * (high - low)]]
+        )
+
+
+def _is_exact(run: Run) -> bool:
+    data = run.problem.data
+    return run.problem.bowl.least_cost <= EXACT * (data.variance + float(data.y_statistics.mean[0]) ** 2)

@@ -1,0 +1,257 @@
+"""The data, and the model's line through it."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from core.data.edits import delete_rows, put
+from core.data.table import Table
+from core.maths.cost import Indices, Matrix, Vector
+from core.messages import shortened, tr
+from core.notation import equation, exact, number
+from core.training.dataset import Dataset
+from gui.plots.plot import Plot, rounded, still_suits
+from gui.plots.projection import MOST_POINTS, Projection, rows_in
+from gui.state.lab import Lab
+from gui.state.view import Frame
+from gui.theme import Theme, faded
+from gui.widgets.canvas import MOST_ROUND_DOTS, Align, Canvas
+
+GRIP = 9  # pixels
+MOST_RESIDUALS = 40  # of data too large to show them all
+MOST_TERMS = 4
+
+
+class Fit(Plot):
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__("fit", tr("Fitted line"), theme)
+        self._lab = lab
+        self._projection: Projection | None = None
+        self._wanted = self.box
+        self._extras: Hashable = None
+        self._held: tuple[object, int] | None = None  # the gesture, and the table row being dragged
+        self._hovered: int | None = None
+        self._hinting = False
+
+    def arrange(self, frame: Frame) -> None:
+        if not (run := frame.run):
+            self._projection, experiment = None, self._lab.document.experiment
+            x, y = (experiment.table.columns[j].label for j in self._editable_columns() or (0, -1))
+            self.name_axes((x, y) if self._editable_columns() else ("", ""))
+            if not len(experiment.table):
+                self._wanted = np.array([[0.0, 0.0], [10.0, 10.0]])
+                self.frame_on(self._wanted)
+            return
+        old, data, new_x = self._projection, run.problem.data, frame.looks.new_x
+        feature = 0 if len(data.names) == 1 else frame.looks.feature
+        same = old is not None and old.data is data and old.feature == feature
+        extras = None if new_x is None or frame.looks.tab != "predict" else new_x.tobytes()
+        if same and extras == self._extras:
+            return
+        new = self._projection = old if old and same else Projection(data, feature)
+        self.name_axes(new.labels())
+        wanted, essentials = new.framing(run.problem.least_squares, run.weights(0), new_x if extras else None)
+        kin = old is not None and (old.labels(), extras) == (new.labels(), self._extras)
+        self._extras = extras
+        # A few points clicked into an empty plot must not make it jump about.
+        drawing = data.size < 20 and self.underMouse() and (kin or old is None)
+        inside = bool(((essentials >= self.box[0]) & (essentials <= self.box[1])).all())
+        if not (
+            self._held or (drawing and inside) or (kin and still_suits(self._wanted, wanted, essentials))
+        ):
+            self._wanted = wanted
+            self.frame_on(wanted)
+            self.reframe()
+
+    def backdrop_key(self, frame: Frame) -> Hashable:
+        return self._projection
+
+    def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
+        self.grid(canvas)
+        if (projection := self._projection) and frame.run:
+            best = frame.run.problem.least_squares
+            if projection.still:
+                self._paint_points(canvas, projection.points(projection.crowd, best))
+            canvas.line(projection.line(best, canvas.box), self.theme.text, 1.2, dashed=True)
+
+    def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
+        if not ((projection := self._projection) and (run := frame.run)):
+            return
+        data, theme, weights = projection.data, self.theme, run.weights(frame.iteration)
+        points = projection.points(projection.sample, weights)
+        some = points[:: 1 if data.size <= MOST_ROUND_DOTS else len(points) // MOST_RESIDUALS]
+        canvas.segments(
+            some, projection.feet(some, weights), faded(theme.runs[0], 0.6 if len(some) < 60 else 0.3)
+        )
+        if not projection.still:
+            self._paint_points(canvas, points)
+        for k, shown in enumerate(frame.pinned):
+            if shown.kinship.paths:
+                theirs = shown.run.weights(shown.at(frame.cursor))
+                self._paint_pinned(canvas, projection, theirs, shown.style, 0.95 - 0.06 * k)
+        if projection.feature is not None:
+            canvas.line(projection.line(weights, canvas.box), theme.runs[0], 2.4)
+        self._paint_highlights(canvas, frame, projection, weights)
+        self._paint_captions(canvas, projection, weights, run.problem.least_squares)
+        if frame.looks.new_x is not None and frame.looks.tab == "predict":
+            place, value = projection.prediction(frame.looks.new_x, weights)
+            canvas.rule(0, [place[0]], theme.accent, 1, dashed=True)
+            canvas.mark(
+                projection.prediction(frame.looks.new_x, run.problem.least_squares)[0],
+                5,
+                12,
+                hollow=True,
+                colour=theme.text,
+            )
+            canvas.mark(place, 5, 14, colour=theme.accent)
+            canvas.label(place, f"y* = {number(value)}", theme.accent, (-1, -1))
+
+    def empty_text(self) -> str:
+        return tr("Double-click to add a point.") if self._editable_columns() else super().empty_text()
+
+    def click(self, place: Vector, event: Any) -> None:
+        row, view = self._row_at(place), self._lab.view
+        if event.button() == Qt.MouseButton.RightButton:
+            if row is not None and self._editable_columns():
+                self._lab.edit_table(partial(delete_rows, spans=[range(row, row + 1)]))
+        elif row is not None:
+            adding = event.modifiers() & (
+                Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+            )
+            kept = view.looks.selected if adding else ()
+            view.set(selected=kept if any(row in span for span in kept) else (*kept, range(row, row + 1)))
+        elif event.double():
+            self._put(len(self._lab.document.experiment.table), place, None)
+        else:
+            view.set(selected=())
+
+    def drag(self, origin: Vector, place: Vector, event: Any) -> bool:
+        if event.isStart() and self._editable_columns() and (row := self._row_at(origin)) is not None:
+            self._held = object(), row
+        if not self._held:
+            return False
+        gesture, row = self._held
+        self._put(row, np.clip(place, *self.box), gesture)
+        if event.isFinish():
+            self._held = None
+        return True
+
+    def hover(self, place: Vector | None) -> None:
+        row = self._held[1] if self._held else None if place is None else self._row_at(place)
+        grips = row is not None and self._editable_columns()
+        self.area.setCursor(Qt.CursorShape.OpenHandCursor if grips else Qt.CursorShape.ArrowCursor)
+        if (row, place is not None) != (self._hovered, self._hinting):
+            self._hovered, self._hinting = row, place is not None
+            self._lab.view.set(hovered=row)
+
+    def _editable_columns(self) -> tuple[int, int] | None:
+        experiment = self._lab.document.experiment
+        columns = (*experiment.roles.features, experiment.roles.target)
+        usable = len(columns) == 2 and columns[1] >= 0 and not self._lab.loading
+        return (
+            (columns[0], columns[1])
+            if usable and all(experiment.table.columns[j].numeric for j in columns)
+            else None
+        )
+
+    def _put(self, row: int, place: Vector, gesture: object) -> None:
+        def edit(table: Table) -> Table:
+            for column, value in zip(columns or (), rounded(place, self.pixel), strict=True):
+                table = put(table, row, column, [[exact(value)]])
+            return table
+
+        if columns := self._editable_columns():
+            self._lab.edit_table(edit, gesture)
+
+    def _row_at(self, place: Vector) -> int | None:
+        """The table row of the drawn point under the pointer."""
+        projection, frame = self._projection, self.frame
+        if (
+            not (projection and frame and frame.run)
+            or projection.data.table is not self._lab.document.experiment.table
+        ):
+            return None
+        rows = projection.crowd if projection.still else projection.sample
+        with np.errstate(all="ignore"):
+            gaps = np.hypot(
+                *((projection.points(rows, frame.run.weights(frame.iteration)) - place) / self.pixel).T
+            )
+        nearest = int(np.nan_to_num(gaps, nan=np.inf).argmin())
+        return int(projection.data.used[rows[nearest]]) if gaps[nearest] < GRIP * self.theme.scale else None
+
+    def _paint_points(self, canvas: Canvas, points: Matrix) -> None:
+        size, opacity = (
+            (7.5, 1.0) if len(points) < 60 else (4.5, 0.75) if len(points) <= MOST_ROUND_DOTS else (2, 0.5)
+        )
+        canvas.dots(points, faded(self.theme.points, opacity), size)
+
+    def _paint_pinned(
+        self, canvas: Canvas, projection: Projection, weights: Vector, style: int, along: float
+    ) -> None:
+        colour = self.theme.runs[style]
+        if projection.feature is not None:
+            left, right = projection.line(weights, canvas.box)
+            canvas.line([left, right], colour, 1.6)
+            with np.errstate(all="ignore"):
+                canvas.mark(left + (right - left) * along, style, 9)
+            return
+        for point in projection.points(projection.sample[:: len(projection.sample) // 30 + 1], weights):
+            canvas.mark(point, style, 7)
+
+    def _paint_highlights(
+        self, canvas: Canvas, frame: Frame, projection: Projection, weights: Vector
+    ) -> None:
+        data, theme, looks = projection.data, self.theme, frame.looks
+        batch = frame.working.batch if frame.working else None
+        hovered = () if looks.hovered is None else (range(looks.hovered, looks.hovered + 1),)
+        groups: list[tuple[Indices | None, str]] = [
+            (None if batch is None else batch[:MOST_POINTS], theme.runs[0]),
+            (rows_in(data, looks.selected) if looks.selected else None, theme.accent),
+            (rows_in(data, hovered) if hovered else None, theme.text),
+        ]
+        for rows, colour in groups:
+            if rows is not None and len(rows):
+                points = projection.points(rows, weights)
+                if len(rows) <= 64:
+                    canvas.segments(
+                        points, projection.feet(points, weights), colour, 2 if len(rows) < 9 else 1
+                    )
+                canvas.dots(points, colour, 11 if len(rows) < 9 else 7 if len(rows) <= MOST_ROUND_DOTS else 3)
+
+    def _paint_captions(self, canvas: Canvas, projection: Projection, weights: Vector, best: Vector) -> None:
+        data, rising = projection.data, projection.feature is None or best[projection.feature + 1] >= 0
+        top = Align.AlignTop | (Align.AlignLeft if rising else Align.AlignRight)
+        bottom = Align.AlignBottom | (Align.AlignRight if rising else Align.AlignLeft)
+        canvas.caption(_equation(data, weights), top, self.theme.text)
+        canvas.caption(
+            tr("dashed: a perfect prediction") if projection.feature is None else tr("dashed: least squares"),
+            bottom,
+        )
+        drawn = len(projection.crowd if projection.still else projection.sample)
+        if drawn < data.size:
+            canvas.caption(tr("{shown:,} of {count:,} points", shown=drawn, count=data.size), bottom)
+        if self._hinting and self._editable_columns() and not canvas.exporting:
+            hint = (
+                tr("Double-click to add a point.")
+                if self._hovered is None
+                else tr("Drag to move it. Right-click to remove it.")
+            )
+            canvas.caption(hint, bottom, self.theme.accent)
+        heights = (
+            projection.points(projection.sample[::8], weights)
+            if projection.feature is None
+            else projection.line(weights, canvas.box)
+        )[:, 1]
+        if (heights < canvas.box[0, 1]).all():
+            canvas.caption(tr("↓ The model lies below this view."), bottom, self.theme.runs[0])
+        elif (heights > canvas.box[1, 1]).all():
+            canvas.caption(tr("↑ The model lies above this view."), top, self.theme.runs[0])
+
+
+def _equation(data: Dataset, weights: Vector) -> str:
+    names = [shortened(name, 18) for name in data.names[:MOST_TERMS]]
+    text = equation(shortened(data.target, 18), names, weights[: len(names) + 1])
+    return text + " + …" * (len(data.names) > MOST_TERMS)

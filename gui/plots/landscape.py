@@ -1,0 +1,118 @@
+"""J over two parameters: its rings, its framing, and the paths across it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from core.maths.cost import Indices, Matrix, Vector
+from core.maths.rings import ellipse, half_widths
+from core.messages import shortened, tr
+from core.notation import sub
+from core.training.problem import Problem
+from core.training.record import landmarks
+from core.training.run import Run
+from gui.state.view import Frame
+from gui.theme import blend, faded
+from gui.widgets.canvas import Canvas
+
+RING_RATIO = 0.45  # of J − J* from one ring to the next
+Lift = Callable[[Matrix], Matrix]  # from the plane of the two parameters to the canvas
+
+
+def chosen_pair(frame: Frame) -> tuple[int, int]:
+    """Scalings differ most in how θ₀ leans on θ₁; otherwise two features show more than one does."""
+    several = frame.run is not None and frame.run.problem.parameters > 2
+    return frame.looks.pair or ((1, 2) if several and not frame.on("side_by_side") else (0, 1))
+
+
+def parameter_name(problem: Problem, j: int) -> str:
+    return f"{sub('θ', j)} ({shortened(problem.data.names[j - 1], 24) if j else tr('intercept')})"
+
+
+class Landscape:
+    def __init__(self, problem: Problem, pair: tuple[int, int]) -> None:
+        self.problem, self.pair = problem, pair
+        self.columns = list(pair)
+        self.centre: Vector = problem.bowl.optimum[self.columns]
+
+    @cached_property
+    def profile(self) -> Matrix:
+        return self.problem.bowl.profile(self.pair)
+
+    def excess(self, places: Matrix) -> Vector:
+        """J − J* at each place, with the other parameters at their best."""
+        with np.errstate(all="ignore"):
+            squares: Vector = (((places - self.centre) @ self.profile.T) ** 2).sum(axis=-1)
+        return squares
+
+    def places(self, run: Run, iterations: Indices | list[int]) -> Matrix:
+        """Where a run stood. One with another scaling is converted through the original units."""
+        thetas = run.record.thetas[iterations]
+        if run.problem is not self.problem:
+            thetas = self.problem.scaler.theta(run.problem.scaler.weights(thetas))
+        return thetas[:, self.columns]
+
+    def framing(self, starts: Matrix) -> tuple[Matrix, float]:
+        """A view of the optimum, the starts and the ring through the highest start; and that ring's level."""
+        natural = self.problem.natural_sizes[self.columns]
+        reach = np.abs(starts - self.centre).max(axis=0)
+        level = float(self.excess(starts).max())
+        if (reach <= 1e-9 * natural).all() or not 0 < level < np.inf:
+            reach = np.maximum(reach, natural / 2)
+            level = float(self.excess(self.centre + np.diag(reach)).max()) or 1.0
+        widths = half_widths(self.profile, level)
+        widths = np.where(np.isfinite(widths), widths, 2 * np.maximum(reach, natural / 4))
+        # The whole of a long thin ring would shrink the path to a speck.
+        half = np.maximum(widths * min(1.0, 2.2 * float((reach / widths).max())), reach) * 1.2
+        return np.array([self.centre - half, self.centre + half]), level
+
+    def paint_rings(self, canvas: Canvas, anchor: float) -> None:
+        """Log-spaced rings, one of them at the level `anchor`, from the view's edge to a few pixels across."""
+        rect, theme = canvas.rect, canvas.theme
+        corners = np.array([(x, y) for x in (rect.left(), rect.right()) for y in (rect.top(), rect.bottom())])
+        with np.errstate(all="ignore"):
+            profile, centre = self.profile / canvas.scale / np.sqrt(anchor), canvas.pixels(self.centre)
+            highest = (((corners - centre) @ profile.T) ** 2).sum(axis=1).max()
+        if not 1e-250 < highest < 1e250:
+            return
+        first = np.ceil(np.log(highest) / np.log(RING_RATIO))
+        levels = RING_RATIO ** (first + np.arange(30))
+        levels = levels[levels > (7 * np.linalg.norm(profile, 2)) ** 2]
+        for k, level in enumerate(levels.tolist(), 1):
+            ground = blend(theme.surface, theme.valley, (k / len(levels)) ** 1.3)
+            canvas.fill(ellipse(profile, centre, level, corners), ground, faded(theme.points, 0.28))
+
+    def paint_path(self, canvas: Canvas, run: Run, iteration: int, style: int, lift: Lift) -> None:
+        marks = landmarks(iteration)
+        places, colour = self.places(run, marks), canvas.theme.runs[style]
+        canvas.line(lift(self._with_stairs(run, marks, places)), colour, 1.5 if style else 2)
+        lifted = lift(places)
+        canvas.dots(lifted[:60], colour, 4.5 if style else 5.5, apart=5)
+        canvas.mark(lifted[0], style, 9, hollow=True)
+        canvas.mark(lifted[-1], style)
+
+    def paint_trace(
+        self, canvas: Canvas, run: Run, first: int, opacity: float, colour: str, lift: Lift
+    ) -> None:
+        """A path that is not being followed: the ghost's, or the one ahead."""
+        marks = first + landmarks(run.last - first, 120)
+        places = self.places(run, marks)
+        canvas.line(lift(self._with_stairs(run, marks, places)), faded(colour, opacity), 1.2)
+        canvas.dots(lift(places[:30]), faded(colour, opacity), 4, apart=5)
+
+    def half_moved(self, before: Matrix, after: Matrix) -> Matrix:
+        """Where sequential updating stands once the earlier of the two parameters has moved."""
+        return np.where(np.array(self.pair) == min(self.pair), after, before)
+
+    def _with_stairs(self, run: Run, marks: Indices, places: Matrix) -> Matrix:
+        sequential = np.array([segment.settings.rule == "sequential" for segment in run.segments])
+        if not sequential.any() or run.problem.scaling != self.problem.scaling:
+            return places
+        segments = np.searchsorted([segment.first for segment in run.segments], marks[:-1], "right") - 1
+        stairs = np.flatnonzero(sequential[segments] & (np.diff(marks) == 1))
+        return np.insert(places, stairs + 1, self.half_moved(places[stairs], places[stairs + 1]), axis=0)
+
+
+def flat(places: Matrix) -> Matrix:
+    return places

@@ -1,0 +1,94 @@
+"""Rows of any number of features as points in a plane."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.maths.cost import Indices, Matrix, Vector
+from core.messages import shortened, tr
+from core.training.dataset import Dataset
+
+MOST_POINTS = 1000  # that move with every step
+MOST_STILL_POINTS = 10_000
+
+
+class Projection:
+    """Against one `feature`, with the others' effect taken out of y; or, with None, predicted against actual."""
+
+    def __init__(self, data: Dataset, feature: int | None) -> None:
+        self.data, self.feature = data, feature
+        self.still = len(data.names) == 1  # the points do not depend on the weights
+        self.sample, self.crowd = _spread(data.size, MOST_POINTS), _spread(data.size, MOST_STILL_POINTS)
+        self._sampled = data.features[self.sample], data.y[self.sample]
+
+    def labels(self) -> tuple[str, str]:
+        data, columns = self.data, self.data.table.columns
+        target = columns[data.roles.target].label
+        if self.feature is None:
+            return tr("actual {target}", target=target), tr("predicted {target}", target=target)
+        column = columns[data.sources[self.feature]]
+        name = column.label if column.numeric else data.names[self.feature]
+        return name, target if self.still else tr("{target}, others held", target=shortened(target, 20))
+
+    def points(self, rows: Indices, weights: Vector) -> Matrix:
+        x, y = self._sampled if rows is self.sample else (self.data.features[rows], self.data.y[rows])
+        with np.errstate(all="ignore"):
+            if self.feature is None:
+                return np.column_stack([y, weights[0] + x @ weights[1:]])
+            others = 0 if self.still else (x - self.data.statistics.mean) @ self._others(weights)
+            return np.column_stack([x[:, self.feature], y - others])
+
+    def feet(self, points: Matrix, weights: Vector) -> Matrix:
+        """The other end of each point's residual."""
+        return np.column_stack([points[:, 0], self._height(points[:, 0], weights)])
+
+    def line(self, weights: Vector, box: Matrix) -> Matrix:
+        return self.feet(box, weights)
+
+    def prediction(self, new_x: Vector, weights: Vector) -> tuple[Vector, float]:
+        """Where to mark y*, and its value."""
+        with np.errstate(all="ignore"):
+            value = float(weights[0] + new_x @ weights[1:])
+        return np.array([value if self.feature is None else new_x[self.feature], value]), value
+
+    def framing(self, best: Vector, first: Vector, new_x: Vector | None) -> tuple[Matrix, Matrix]:
+        """A view of the data, with the starting line too if that is near; and the corners that must be in it."""
+        data, j = self.data, self.feature
+        y_range = [data.y_statistics.low[0], data.y_statistics.high[0]]
+        x_range = y_range if j is None else [data.statistics.low[j], data.statistics.high[j]]
+        places = [np.column_stack([x_range, y_range]), self.points(self.sample, best)]
+        if new_x is not None:
+            places.append(self.prediction(new_x, best)[0][None])
+        every = np.nan_to_num(np.vstack(places), posinf=1e200, neginf=-1e200)
+        essentials = np.array([every.min(axis=0), every.max(axis=0)])
+        box, height = essentials.copy(), self.prediction(data.statistics.mean, first)[1]
+        if abs(height - box[:, 1].mean()) < 2.5 * (box[1, 1] - box[0, 1]):
+            box[:, 1] = min(height, box[0, 1]), max(height, box[1, 1])
+        span = np.where(box[1] > box[0], box[1] - box[0], np.where(box[0] != 0, np.abs(box[0]), 1.0) * 5)
+        return box + span * np.array([[-0.07, -0.1], [0.07, 0.14]]), essentials
+
+    def _others(self, weights: Vector) -> Vector:
+        return np.where(np.arange(len(weights) - 1) == self.feature, 0, weights[1:])
+
+    def _height(self, x: Vector, weights: Vector) -> Vector:
+        if self.feature is None:
+            return x
+        with np.errstate(all="ignore"):
+            height: Vector = (
+                weights[0] + self.data.statistics.mean @ self._others(weights) + weights[self.feature + 1] * x
+            )
+        return height
+
+
+def rows_in(data: Dataset, spans: Sequence[range]) -> Indices:
+    """The dataset's rows among some spans of the table, thinned if there are too many to draw."""
+    edges = np.searchsorted(data.used, [(span.start, span.stop) for span in spans[:MOST_POINTS]])
+    stride = int((edges[:, 1] - edges[:, 0]).sum()) // MOST_POINTS + 1
+    return np.concatenate([np.arange(first, stop, stride) for first, stop in edges.tolist()])
+
+
+def _spread(count: int, most: int) -> Indices:
+    """Rows from all over. Steps of the golden ratio cannot fall in with a pattern in the file, as even ones can."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique((np.arange(most) * 0.6180339887498949 % 1 * count).astype(np.intp))

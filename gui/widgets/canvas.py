@@ -1,0 +1,215 @@
+"""Drawing in the data's units, at a cost that depends on the pixels and not on the data."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from core.maths.cost import Matrix, Vector
+from gui.theme import Theme, faded
+
+Colour = QColor | str
+Align = Qt.AlignmentFlag
+FAR = 1e12  # pixels; further than this, a double can no longer say where a line crosses the view
+MOST_INK = 5000  # pixels of thick smooth line in one trace: beyond it, a hairline is clearer and far quicker
+MOST_ROUND_DOTS = 500
+# Each run's mark, as (corners, turn, radius of every other corner), so that colour is never its only sign.
+MARKS = ((24, 0, 1), (4, 45, 1), (3, 0, 1), (4, 0, 1), (3, 180, 1), (10, 0, 0.5), (8, 45, 0.45))
+
+
+class Canvas:
+    def __init__(
+        self, painter: QPainter, rect: QRectF, box: Matrix, theme: Theme, *, exporting: bool = False
+    ) -> None:
+        """`box` is [[left, bottom], [right, top]] in the data's units."""
+        self.painter, self.rect, self.box, self.theme = painter, rect, box, theme
+        self.exporting = exporting
+        self.scale: Vector = np.array([rect.width(), -rect.height()]) / (box[1] - box[0])
+        self._origin = np.array([rect.left(), rect.bottom()])
+        self._low = np.array([rect.left() - 8, rect.top() - 8])
+        self._high = np.array([rect.right() + 8, rect.bottom() + 8])
+        self._taken: list[QRectF] = []
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def pixels(self, points: Any) -> Matrix:
+        with np.errstate(all="ignore"):
+            pixels: Matrix = (np.asarray(points) - self.box[0]) * self.scale + self._origin
+            reach = np.abs(pixels).max(axis=-1, keepdims=True, initial=0)
+            return pixels if (reach <= FAR).all() else pixels * np.minimum(1, FAR / reach)
+
+    def sees(self, point: Any) -> bool:
+        return self.rect.contains(*self.pixels(point).tolist())
+
+    def line(self, points: Any, colour: Colour, width: float = 2, *, dashed: bool = False) -> None:
+        pixels = _thinned(self.pixels(points), 2)
+        self._strokes(pixels[:-1], pixels[1:], colour, width, dashed)
+
+    def segments(
+        self, starts: Any, ends: Any, colour: Colour, width: float = 1, *, dashed: bool = False
+    ) -> None:
+        self._strokes(self.pixels(starts), self.pixels(ends), colour, width, dashed)
+
+    def rule(
+        self, axis: int, values: Sequence[float], colour: Colour, width: float = 1, *, dashed: bool = False
+    ) -> None:
+        """Lines right across the view, at these values of one axis."""
+        ends = np.repeat(self.box[:, None], len(values), axis=1)
+        ends[:, :, axis] = values
+        self.segments(ends[0], ends[1], colour, width, dashed=dashed)
+
+    def dots(self, points: Any, colour: Colour, size: float, *, apart: float = 0) -> None:
+        """With `apart`, a dot that crowds the one before it is left out."""
+        pixels, size = self.pixels(points), size * self.theme.weight**0.8
+        if apart and len(pixels) > 1:
+            with np.errstate(all="ignore"):
+                gaps = np.abs(pixels[1:] - pixels[:-1]).max(axis=1)
+            pixels = pixels[np.append(True, gaps > apart * self.theme.weight)]
+        pixels = pixels[((pixels > self._low) & (pixels < self._high)).all(axis=1)]
+        smooth = len(pixels) <= MOST_ROUND_DOTS or self.exporting
+        cap = Qt.PenCapStyle.RoundCap if smooth else Qt.PenCapStyle.SquareCap
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+        self.painter.setPen(QPen(QColor(colour), size, Qt.PenStyle.SolidLine, cap))
+        self.painter.drawPoints(polygon(pixels))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def mark(
+        self, point: Any, style: int, size: float = 11, *, hollow: bool = False, colour: str = ""
+    ) -> None:
+        centre = QPointF(*self.pixels(point).tolist())
+        if self.rect.adjusted(-8, -8, 8, 8).contains(centre):
+            colour = colour or self.theme.runs[style]
+            inks = (self.theme.surface, colour) if hollow else (colour, self.theme.surface)
+            paint_mark(self.painter, centre, style, size * self.theme.weight**0.7, *inks)
+
+    def arrow(self, point: Any, direction: Vector, length: float, colour: Colour) -> QPointF | None:
+        """An arrow of a fixed length in pixels. Returns a place just beyond its tip."""
+        with np.errstate(all="ignore"):
+            along = direction / np.abs(direction).max() * self.scale
+            along /= np.hypot(*along)
+        if not (np.isfinite(along).all() and self.sees(point)):
+            return None
+        start, head = self.pixels(point), 8 * self.theme.weight**0.6
+        tip, across = start + along * length * self.theme.scale, along[::-1] * (0.42, -0.42) * head
+        self._strokes(start[None], (tip - along * head / 2)[None], colour, 1.6, False)
+        self.fill(np.array([tip, tip - along * head + across, tip - along * head - across]), colour)
+        return QPointF(*(tip + along * 4).tolist())
+
+    def fill(self, pixels: Matrix, colour: Colour, outline: Colour | None = None) -> None:
+        self.painter.setPen(QPen(QColor(outline), self.theme.weight) if outline else Qt.PenStyle.NoPen)
+        self.painter.setBrush(QColor(colour))
+        self.painter.drawPolygon(polygon(pixels))
+
+    def label(self, point: Any, text: str, colour: Colour, away: Sequence[float] = (1, -1)) -> None:
+        """Text beside a point, towards `away` on the screen if it is in view and uncrowded there."""
+        x, y = self.pixels(point).tolist()
+        if not self.rect.contains(x, y):
+            return
+        metrics, gap = self.painter.fontMetrics(), 5 * self.theme.weight
+        width, height = metrics.horizontalAdvance(text) + 2, metrics.height()
+        first_x, first_y = (math.copysign(1, value) for value in away)
+        for side, rise in (
+            (first_x, first_y),
+            (first_x, -first_y),
+            (-first_x, first_y),
+            (-first_x, -first_y),
+        ):
+            box = QRectF(
+                x + gap if side > 0 else x - gap - width, y + 2 if rise > 0 else y - 2 - height, width, height
+            )
+            if self.rect.contains(box) and not any(map(box.intersects, self._taken)):
+                self._taken.append(box)
+                self.painter.setPen(QColor(colour))
+                self.painter.drawText(box, Align.AlignCenter, text)
+                return
+
+    def caption(
+        self, text: str, corner: Qt.AlignmentFlag, colour: Colour = "", *, indent: float = 0
+    ) -> QRectF:
+        """Text in a corner, on a pale ground, clear of the captions already there."""
+        room = self.rect.adjusted(7 + indent, 4, -7, -4)
+        flags = corner.value | Qt.TextFlag.TextWordWrap.value
+        box = self.painter.boundingRect(room, flags, text)
+        box.setWidth(min(box.width() + 1, room.width()))
+        for taken in self._taken:
+            if taken.intersects(box):
+                box.moveTop(taken.top() - box.height() if corner & Align.AlignBottom else taken.bottom())
+        self._taken.append(box)
+        self.painter.fillRect(box.adjusted(-3 - indent, 0, 3, 0), faded(self.theme.surface, 0.82))
+        self.painter.setPen(QColor(colour or self.theme.muted))
+        self.painter.drawText(box, flags, text)
+        return box
+
+    def key(self, name: str, style: int, corner: Qt.AlignmentFlag) -> None:
+        """One line of a legend."""
+        size = 11 * self.theme.scale
+        room = int(self.rect.width() * 0.7)
+        name = self.painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)
+        box = self.caption(name, corner, self.theme.text, indent=size + 4)
+        centre = QPointF(box.left() - size / 2 - 4, box.center().y())
+        paint_mark(self.painter, centre, style, size, self.theme.runs[style], self.theme.surface)
+
+    def _strokes(self, starts: Matrix, ends: Matrix, colour: Colour, width: float, dashed: bool) -> None:
+        lines = _clipped(starts, ends, self._low, self._high)
+        if not len(lines):
+            return
+        pen = QPen(QColor(colour), width * self.theme.weight)
+        heavy = not self.exporting and np.abs(lines[:, 2:] - lines[:, :2]).sum() > MOST_INK
+        if heavy:
+            pen.setWidthF(0 if self.theme.weight == 1 else 2)
+        elif dashed:
+            pen.setDashPattern([4, 3])
+        batch = PrimitiveArray(QLineF, 4)
+        batch.resize(len(lines))
+        batch.ndarray()[:] = lines
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, not heavy)
+        self.painter.setPen(pen)
+        self.painter.drawLines(*batch.drawargs())
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def paint_mark(
+    painter: QPainter, centre: QPointF, style: int, size: float, fill: Colour, edge: Colour
+) -> None:
+    corners, turn, waist = MARKS[style]
+    angles = np.radians(turn + np.arange(corners) * 360 / corners)
+    radii = size / 2 * np.resize([1, waist], corners) * (1 if style == 0 else 1.3)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(edge), size / 7))
+    painter.setBrush(QColor(fill))
+    outline = np.column_stack([np.sin(angles), -np.cos(angles)]) * radii[:, None]
+    painter.drawPolygon(polygon(outline).translated(centre))
+
+
+def polygon(pixels: Matrix) -> QPolygonF:
+    result: QPolygonF = create_qpolygonf(len(pixels))
+    if len(pixels):
+        ndarray_from_qpolygonf(result)[:] = pixels
+    return result
+
+
+def _thinned(pixels: Matrix, cell: float) -> Matrix:
+    """Less the points that stay within the cell of the point before."""
+    if len(pixels) < 32:
+        return pixels
+    cells = np.floor(pixels / cell)
+    moved = np.ones(len(pixels), dtype=bool)
+    moved[1:-1] = (cells[1:-1] != cells[:-2]).any(axis=1)
+    return pixels[moved]
+
+
+def _clipped(starts: Matrix, ends: Matrix, low: Vector, high: Vector) -> Matrix:
+    """The parts of the segments inside a rectangle, as rows of x₁ y₁ x₂ y₂ (Liang and Barsky's method)."""
+    if ((starts >= low) & (starts <= high) & (ends >= low) & (ends <= high)).all():
+        return np.concatenate([starts, ends], axis=1)
+    with np.errstate(all="ignore"):
+        moves = ends - starts
+        first, second = (low - starts) / moves, (high - starts) / moves
+        enter = np.minimum(first, second).max(axis=1, initial=0, keepdims=True)
+        leave = np.maximum(first, second).min(axis=1, initial=1, keepdims=True)
+        lines = np.concatenate([starts + enter * moves, starts + leave * moves], axis=1)
+    return lines[(enter < leave)[:, 0]]

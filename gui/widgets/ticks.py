@@ -1,0 +1,39 @@
+"""Round numbers for axes."""
+
+import math
+
+from core.notation import number
+
+Ticks = list[tuple[float, str]]
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def round_up(value: float) -> float:
+    """The nearest of 1, 2 and 5 times a power of ten that is not below `value`."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(m * power for m in (1, 2, 5, 10) if m * power >= value * (1 - 1e-12))
+
+
+def linear(low: float, high: float, most: float, finest: float = 1e-300) -> Ticks:
+    step = round_up(max((high - low) / max(most, 2), finest))
+    values = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    digits = min(16, max(6, math.ceil(math.log10(max(abs(low), abs(high), step) / step)) + 2))
+    return [(value, number(value, digits)) for value in values]
+
+
+def logarithmic(low: float, high: float, most: float) -> Ticks:
+    """For an axis that holds log₁₀ of its values."""
+    low, high = max(low, -320), min(high, 308)
+    if high - low < 0.8:
+        return (
+            [(math.log10(v), text) for v, text in linear(10**low, 10**high, most) if v > 0]
+            if low < high
+            else []
+        )
+    if (high - low) * 3 <= most:
+        values = (m * 10.0**k for k in range(math.floor(low), math.ceil(high)) for m in (1, 2, 5))
+        return [(math.log10(v), number(v)) for v in values if 10**low <= v <= 10**high]
+    powers = [round(k) for k, _ in linear(low, high, most, 1)]
+    if all(-4 <= k <= 5 for k in powers):
+        return [(k, number(10.0**k)) for k in powers]
+    return [(k, "10" + str(k).translate(_SUPERSCRIPTS) if k else "1") for k in powers]
