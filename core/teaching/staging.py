@@ -57,7 +57,7 @@ def stage(page: Page, progress: Progress = silent) -> Stage:
     with at(page_place(page.number)):
         session = None if page.data == OWN_DATA else _session(page, progress)
         runs = [session.run, *session.pinned] if session and session.run else []
-        engine = _Quantities(runs, progress)
+        engine = _Quantities(runs, page.iteration, progress)
         if not (question := page.question):
             return Stage(page, session, engine.fill(page.text))
         ask, hint, working = (
@@ -139,8 +139,8 @@ def _expected(question: Question, engine: "_Quantities", iteration: int) -> Expe
 class _Quantities:
     """Works out [[theta1@2]] and its like, on copies of the page's runs."""
 
-    def __init__(self, runs: Sequence[Run], progress: Progress) -> None:
-        self._runs, self._progress = runs, progress
+    def __init__(self, runs: Sequence[Run], iteration: int, progress: Progress) -> None:
+        self._runs, self._iteration, self._progress = runs, iteration, progress
         self._copies: dict[tuple[int, bool], Run] = {}
 
     def fill(self, text: Text) -> Text:
@@ -167,7 +167,7 @@ class _Quantities:
         if not (found := _QUANTITY.fullmatch(quantity.strip())):
             raise unknown
         self._progress(0.0)
-        run, k = self.run_at(int(found["pin"] or 0), found["at"] or "0")
+        run, k = self.run_at(int(found["pin"] or 0), found["at"] or str(self._iteration))
         problem, theta, j_now = run.problem, run.record.thetas[k], float(run.record.costs[k])
         name, args = found["name"], typed_numbers(found["args"] or "")
         vectors = {
@@ -182,6 +182,7 @@ class _Quantities:
             "least_cost": problem.bowl.least_cost,
             "alpha": run.settings.alpha,
             "limit": problem.alpha_limit(run.settings),
+            "curvature": float(problem.bowl.curvatures[0]),
             "condition": problem.bowl.condition,
             "iteration": k,
             "rows": problem.data.size,
