@@ -1,7 +1,7 @@
 """Gathering blocks of rows into columns."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -16,15 +16,16 @@ from core.data.table import Column
 
 
 def transposed(rows: Sequence[Row], width: int) -> list[Sequence[str]]:
-    columns: list[Sequence[str]] = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))
+    columns: list[Sequence[str]] = list(islice(zip_longest(*rows, fillvalue=""), width))
     return columns + [[""] * len(rows)] * (width - len(columns))
 
 
 class Cells:
     """Columns as they fill, block by block. One more than the header has takes the cells beyond it."""
 
-    def __init__(self, found: list[Style], *, aligned: bool) -> None:
-        self._styles, self._aligned = [*found, Style(verbatim=True)], aligned
+    def __init__(self, found: list[Style], *, fewest: int) -> None:
+        """A row of numbers with under `fewest` cells is misshapen."""
+        self._styles, self._fewest = [*found, Style(verbatim=True)], fewest
         self._parts: list[list[tuple[NDArray[Any], NDArray[Any]]]] = [[] for _ in self._styles]
         self.count = 0
         self.misshapen: list[int] = []
@@ -43,8 +44,7 @@ class Cells:
             self.misshapen += [
                 self.count + k
                 for k, row in enumerate(block)
-                if any(map(split, row[width:]))
-                or (self._aligned and len(row) < width and any(map(split, row)))
+                if any(map(split, row[width:])) or (len(row) < self._fewest and any(map(split, row)))
             ]
         for column, part in zip(self._parts, parts, strict=True):
             column.append(part)

@@ -29,6 +29,12 @@ SEPARATORS = {
 }
 BLOCK = 1 << 18  # characters: read in a few milliseconds, so the window and Cancel are never kept waiting
 _GLUED = re.compile(r"\d[\t;|,，；]|[\t;|,，；]\d|\d +\d")
+# A whole row in one cell, as Excel saves a file that it failed to split; or a point written as (1, 2).
+_WRAPPED = re.compile(
+    r'^ *(?:"([^"\n,;\t]*[,;\t][^"\n]*)"|[(\[（]+([^][()（）\n,，]*[,，][^][()（）\n]*)[])）]+[,，]?) *$',
+    re.M,
+)
+_MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|head|meta|table)\b|\[?\s*\{\s*")', re.I)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -54,7 +60,7 @@ def decode(data: bytes, encoding: str, progress: Progress) -> list[str]:
         stream = io.TextIOWrapper(raw, encoding or "latin-1")
         while block := stream.read(BLOCK) + stream.readline():
             progress(raw.tell() / len(data))
-            quotes = block.count('"')
+            quotes = block.count('"') if '"' in block else 0  # searching is far quicker than counting
             more: list[str] = []
             while quotes % 2 and len(more) < 200 and (line := stream.readline()):
                 quotes += line.count('"')
@@ -66,7 +72,7 @@ def decode(data: bytes, encoding: str, progress: Progress) -> list[str]:
         raise InputError(
             "The file is not valid {encoding} text. Choose its encoding.", encoding=encoding
         ) from None
-    if blocks and (not encoding or len(_CONTROL.findall(blocks[0])) * 50 > len(blocks[0])):
+    if blocks and (not encoding or len(_CONTROL.findall(start := blocks[0][:BLOCK])) * 50 > len(start)):
         raise InputError("This is a binary file, not a table. Save the data as CSV or as an Excel workbook.")
     return blocks
 
@@ -101,7 +107,7 @@ def detect_separator(lines: Sequence[str]) -> str:
 
     def score(separator: str) -> float:
         try:
-            rows = tokenise("\n".join(lines), separator)
+            rows = tokenise(text, separator)
         except InputError:
             return 0
         numbers = [[bool(split(cell)) for cell in row[:50]] for row in rows]
@@ -116,9 +122,15 @@ def detect_separator(lines: Sequence[str]) -> str:
         above = rows[: rows.index(body[0][0])]
         return (len(body) + regular - glued) / len(rows) + 0.5 * any(len(row) == width for row in above[-3:])
 
-    present = [s for s in SEPARATORS if any(s in line or (s == " " and "\u3000" in line) for line in lines)]
+    text = "\n".join(lines)
+    present = [s for s in SEPARATORS if s in text or (s == " " and ("\u3000" in text or "\t\t" in text))]
     scores = {separator: score(separator) for separator in present}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+def _probe(block: str) -> list[str]:
+    lines = [line for line in block.split("\n") if line.strip() and not line.startswith("# ")]
+    return lines[:60] + lines[60 :: len(lines) // 60 + 1]
 
 
 class Delimited:
@@ -129,14 +141,20 @@ class Delimited:
         if declared := re.match(r'"?sep=(.)"?[\t;,]*(?=\n)', first, re.I):
             first = first[declared.end() :]
             separator = separator or (declared[1] if declared[1] != '"' else None)
+        if _MARKUP.match(first):
+            raise InputError(
+                "This is a web page, XML or JSON, not a table. Open it in Excel and save it as .xlsx or CSV."
+            )
         self._blocks = [first, *blocks[1:]]
-        lines = [line for line in first.split("\n") if line.strip() and not line.startswith("# ")]
-        probe = lines[:60] + lines[60 :: len(lines) // 60 + 1]
+        probe = _probe(first)
+        if probe[1:] and re.search("[,，;\t]", probe[0]) and all(map(_WRAPPED.match, probe[1:])):
+            self._blocks = [_WRAPPED.sub(r"\1\2", block) for block in self._blocks]
+            probe = _probe(self._blocks[0])
         self.separator = separator or detect_separator([line[:20_000] for line in probe])
         widths = sorted(len(row) for row in tokenise("\n".join(probe), self.separator)) or [0]
         self.height = sum(block.count("\n") for block in self._blocks)
         check_shape(self.height - 1, widths[len(widths) // 2])
-        self.head = tokenise(first, self.separator)
+        self.head = tokenise(self._blocks[0], self.separator)
 
     def __len__(self) -> int:
         return len(self._blocks)

@@ -49,7 +49,8 @@ def clear(table: Table, rows: range, columns: range) -> Table:
 
 def put(table: Table, row: int, column: int, block: Sequence[Row]) -> Table:
     """Type or paste a block of cells with its corner at (row, column). The table grows to hold it."""
-    width = max(map(len, block))
+    if not (width := max(map(len, block), default=0)):
+        return table
     check_shape(max(len(table), row + len(block)), max(len(table.columns), column + width))
     if (rows := row + len(block) - len(table)) > 0:
         table = insert_rows(table, len(table), rows)
@@ -59,12 +60,23 @@ def put(table: Table, row: int, column: int, block: Sequence[Row]) -> Table:
     columns = transposed(block, width)
     found = styles([cells[:: len(cells) // 500 + 1] for cells in columns])
     for j, (cells, style) in enumerate(zip(columns, found, strict=True), column):
-        # Typing “5 kg” into a column of kilograms is as good as typing “5”.
-        unit = table.columns[j].unit
-        if unit and all(cell.strip().endswith(unit) for cell in cells):
-            style = Style(style.point, unit)
-        table = _write(table, j, row, *convert(cells, style))
+        if style.unit and not _has_numbers(table.columns[j].values.without([range(row, row + len(block))])):
+            table = _with_column(table, j, replace(table.columns[j], unit=style.unit))
+        table = _write(table, j, row, *_converted(cells, style, table.columns[j].unit))
     return table
+
+
+def _has_numbers(values: Rope) -> bool:
+    return any(np.isfinite(piece).any() for piece in values.pieces)
+
+
+def _converted(cells: Sequence[str], style: Style, unit: str) -> tuple[NDArray[Any], NDArray[Any]]:
+    """In a column of kilograms “5 kg” is as good as “5”, but “5 g” and “5%” stay text."""
+    values, texts = convert(cells, replace(style, unit=""))
+    if not unit:
+        return values, texts
+    measured = convert(cells, Style(style.point, unit))[0]
+    return np.fmax(values, measured), np.where(np.isnan(measured), texts, "")
 
 
 def insert_column(table: Table, roles: Roles, at: int) -> tuple[Table, Roles]:

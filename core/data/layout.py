@@ -47,6 +47,21 @@ def strided(rows: list[Row]) -> list[Row]:
     return rows[:20] + rows[20 :: sum(map(len, rows)) // 6000 + 1]
 
 
+def sideways(lines: Sequence[Row]) -> list[Row]:
+    """The rows of a textbook's table, where each of a few lines is a name and then its values; else none."""
+    rows = [row for row in lines[:20] if any(map(str.strip, row[1:]))]
+    if not (2 <= len(rows) <= 6 and len(lines) < 20):
+        return []
+    counts = [sum(map(bool, map(split, row))) for row in rows]
+    named = all(row[0].strip() and not split(row[0]) for row in rows)
+    bare = all(split(cell) or is_missing(cell) for row in rows for cell in row[1:])
+    if not (named and bare and min(counts) > len(rows)):
+        return []
+    # A few named rows with no header look the same, unless the first counts years or steps.
+    steps = [float(part.digits) for cell in rows[0] if (part := split(cell)) and part.digits.isdecimal()]
+    return rows if len(rows) == 2 or (len(steps) == counts[0] and _is_progression(steps)) else []
+
+
 class Profile:
     """What the rows that hold numbers look like; other rows are judged against it."""
 
@@ -196,6 +211,8 @@ def _names(rows: list[Row], places: list[int]) -> tuple[int, Row, Row]:
     unit_like = sum(bool(_UNIT.fullmatch(cell)) for cell in given)
     complete = all(top for top, low in zip(upper[1:], lower[1:], strict=False) if low)
     if complete and (2 * unit_like > len(given) or len(set(given)) < len(lower) <= len(set(upper))):
+        if not upper[0] and not _UNIT.fullmatch(lower[0]):
+            upper, lower = [lower[0], *upper[1:]], ["", *lower[1:]]
         return places[0], upper, [cell.strip("()[]（）【】-") for cell in lower]
     names, group, repeats = [], "", Counter(lower)
     for top, low in zip_longest(upper, lower, fillvalue=""):
@@ -205,9 +222,9 @@ def _names(rows: list[Row], places: list[int]) -> tuple[int, Row, Row]:
 
 
 def _has_row_names(profile: Profile) -> bool:
-    """R writes row names under a header that is one cell short."""
+    """R and pandas write row names under a header that is one cell short."""
     rows = profile.body[:20]
-    counts = [row[0].strip() for row in rows] == [str(k + 1) for k in range(len(rows))]
+    counts = any(all(row[0].strip() == str(k) for k, row in enumerate(rows, first)) for first in (0, 1))
     return profile.width - 1 in profile.units and (0 not in profile.units or counts)
 
 

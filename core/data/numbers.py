@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,8 @@ _ABSENT = re.compile(r"|\?+|？|n/?a|nan|null|#(n/a|[a-z/0]+[!?])", re.I)
 _MISSING = re.compile(
     r"[-–—.*#/_ …]+|n\.a\.|n[rd]|none|nil|missing|unknown|[-+]?(inf(inity)?|∞)|无|缺失?|未知|空", re.I
 )
+_TWO_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_BARE = re.compile(r"(-?)([0-9]{1,99}(?:\.[0-9]{1,99})?)")
 _IDENTIFIER = re.compile(r"0\d+|\d{16,}")
 
 
@@ -74,6 +77,8 @@ def is_missing(text: str) -> bool:
 
 def split(cell: str) -> Parts | None:
     """A cell's parts, if it can be a number with either decimal mark."""
+    if bare := _BARE.fullmatch(cell):
+        return Parts(bool(bare[1]), bare[2], "0", "")
     text = (cell if cell.isascii() else cell.translate(_PLAIN)).strip().removeprefix("'")
     if text.startswith('="'):  # how some exports stop Excel from reformatting
         text = text[2:].removesuffix('"')
@@ -92,7 +97,7 @@ def split(cell: str) -> Parts | None:
 def fits_unit(unit: str, column_unit: str) -> bool:
     """A currency sign may come and go. Any other difference may be one of scale, as with 8000 and 1.2万."""
     if unit.casefold() == column_unit.casefold():
-        return True
+        return unit[:1] + column_unit[:1] not in ("mM", "Mm")  # milli and mega
     return not (unit and column_unit) and bool(re.fullmatch(rf"{_CURRENCY}|元", unit or column_unit))
 
 
@@ -114,9 +119,9 @@ def parse(cell: str, style: Style) -> float:
 def convert(cells: Sequence[str], style: Style) -> tuple[NDArray[np.float64], NDArray[Any]]:
     """Cells as a column stores them: their values, and the texts that must be kept."""
     values = _plain_values(cells, style)
-    if values is None:
-        known = {cell: parse(cell, style) for cell in set(cells)}
-        values = np.array([known[cell] for cell in cells], dtype=float)
+    unread = np.flatnonzero(~np.isfinite(values)).tolist()
+    value_of = lru_cache(None, typed=True)(partial(parse, style=style))  # typed: Stored is not text
+    values[unread] = [value_of(cells[row]) for row in unread]
     kept = np.flatnonzero(np.isnan(values) | style.verbatim).tolist()
     shared = {cells[row]: revived(str(cells[row]).strip()) for row in kept}
     if not any(shared.values()):
@@ -126,18 +131,24 @@ def convert(cells: Sequence[str], style: Style) -> tuple[NDArray[np.float64], ND
     return values, texts
 
 
-def _plain_values(cells: Sequence[str], style: Style) -> NDArray[np.float64] | None:
-    """The quick way, for cells that are all bare numbers or empty."""
+def _plain_values(cells: Sequence[str], style: Style) -> NDArray[np.float64]:
+    """The quick way: the bare numbers, and NaN for the cells that need a closer look."""
     joined = "".join(cells)
     if style.unit or "_" in joined or (style.point == "," and "." in joined):
-        return None
+        return np.full(len(cells), np.nan)
     if style.point == ",":
         cells = [cell.replace(",", ".") for cell in cells]
     try:
-        values = np.array([cell or "nan" for cell in cells], dtype=float)
+        return np.array(cells, dtype=float)
     except ValueError:
-        return None
-    return np.where(np.isinf(values), np.nan, values)
+        return np.array(list(map(_float, cells)))
+
+
+def _float(cell: str) -> float:
+    try:
+        return float(cell) if cell[-1:].isdigit() else math.nan
+    except ValueError:
+        return math.nan
 
 
 def common_unit(parts: Sequence[Parts]) -> str:
@@ -153,11 +164,15 @@ def styles(columns: Sequence[Sequence[str]], separator: str = "", point: str | N
         [p for cell in cells if not isinstance(cell, Stored) and (p := split(cell))] for cells in columns
     ]
     votes = [Counter(_points(part.digits) for part in column) for column in parts]
-    wordy = [sum(not is_missing(cell) and not split(cell) for cell in cells) for cells in columns]
+    wordy = [sum(not split(cell) and not is_missing(cell) for cell in cells) for cells in columns]
     overall = sum((v for v, p, words in zip(votes, parts, wordy, strict=True) if len(p) > words), Counter())
+    # 700 in a column with 1.500 suggests thousands, and what holds for one column holds for the file.
+    hundreds = any(
+        _two_way(column) and any(re.fullmatch(r"\d{3}", part.digits) for part in column) for column in parts
+    )
     found = []
     for cells, column, vote, words in zip(columns, parts, votes, wordy, strict=True):
-        mark, doubt = (point, "") if point else _decimal_mark(column, vote, overall, separator)
+        mark, doubt = (point, "") if point else _decimal_mark(column, vote, overall, separator, hundreds)
         unit = common_unit(column)
         numbers = sum(fits_unit(part.unit, unit) for part in column) + sum(
             isinstance(c, Stored) for c in cells
@@ -170,14 +185,18 @@ def styles(columns: Sequence[Sequence[str]], separator: str = "", point: str | N
 
 def _points(digits: str) -> str:
     """The decimal marks with which these digits are a number: both for 12 and for 1,234."""
-    return "".join(point for point, pattern in _DIGITS.items() if pattern.fullmatch(digits))
+    return "." * bool(_DIGITS["."].fullmatch(digits)) + "," * bool(_DIGITS[","].fullmatch(digits))
+
+
+def _two_way(column: Sequence[Parts]) -> list[str]:
+    return [part.digits for part in column if _TWO_WAY.fullmatch(part.digits)]
 
 
 def _decimal_mark(
-    column: Sequence[Parts], vote: Counter[str], overall: Counter[str], separator: str
+    column: Sequence[Parts], vote: Counter[str], overall: Counter[str], separator: str, hundreds: bool
 ) -> tuple[str, str]:
     """The likelier mark, and a cell that leaves room for doubt if there is one."""
-    two_way = [p.digits for p in column if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", p.digits)]
+    two_way = _two_way(column)
     if vote["."] != vote[","]:
         point = "." if vote["."] > vote[","] else ","
         grouped = [digits for digits in two_way if point not in digits]
@@ -188,7 +207,6 @@ def _decimal_mark(
         return point, next((digits for digits in two_way if point == "," and "." in digits), "")
     if not two_way:
         return ".", ""
-    hundreds = any(re.fullmatch(r"\d{3}", part.digits) for part in column)
     if "," in two_way[0]:
         return "," if separator == ";" and not hundreds else ".", two_way[0]
     return "," if separator == ";" and hundreds else ".", two_way[0] if separator == ";" or hundreds else ""

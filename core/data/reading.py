@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from core.data.cells import Cells, transposed
 from core.data.delimited import BLOCK, Delimited, Row, decode, detect_encoding
-from core.data.layout import Profile, find_layout, footer_start, is_empty, strided
+from core.data.layout import Profile, find_layout, footer_start, is_empty, sideways, strided
 from core.data.limits import MAX_BYTES, check_bytes, check_shape
 from core.data.numbers import styles
 from core.data.progress import Progress, silent, stretch
-from core.data.remarks import choices, doubts
+from core.data.remarks import TURNED, choices, doubts
 from core.data.roles import Roles, default_roles
 from core.data.rope import Rope
 from core.data.table import Table, distinct_names
@@ -157,6 +157,9 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
     lines = [row for row in head if not is_empty(row)]
     if not lines:
         raise InputError("The file is empty.")
+    turned = sideways(lines) if options.header_row is None and len(source) == 1 else []
+    if turned:
+        head = lines = list(map(list, transposed(turned, max(map(len, turned)))))
     profile = Profile(strided(lines) + strided(spread))
     if not profile.units:
         if len(lines) == 1:
@@ -173,7 +176,7 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
     )
     found = styles(transposed(sample, width), source.separator, options.decimal)
 
-    cells, blocks = Cells(found, aligned=source.separator.startswith(" ")), len(source)
+    cells, blocks = Cells(found, fewest=profile.width * source.separator.startswith(" ")), len(source)
     pending: list[Row] | NDArray[np.float64] = body
     for done, block in enumerate(() if preview else source.rest(found), 1):
         progress(done / blocks)
@@ -210,9 +213,10 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
         options,
         separator=source.separator or None,
         decimal="," if "," in points else ".",
-        header_row=0 if layout.header is None else layout.header + 1,
+        header_row=None if turned else 0 if layout.header is None else layout.header + 1,
     )
     notes = (
+        *[TURNED] * bool(turned),
         *doubts(layout, names, found, totals, cells.misshapen),
         *choices(layout, names, found, len(footer)),
     )

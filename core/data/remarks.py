@@ -7,7 +7,12 @@ from core.data.numbers import Style, parse, split
 from core.messages import Message, later, listed
 from core.notation import exact
 
-DOUBTS = ("ambiguous_number", "header_mismatch", "ragged_rows", "total_row")
+DOUBTS = ("ambiguous_number", "header_mismatch", "ragged_rows", "total_row", "sideways")
+TURNED = Message(
+    "sideways",
+    "Each variable ran along a row, so the table was turned to make them columns. "
+    "To keep it as it is, choose the header row.",
+)
 
 
 def doubts(

@@ -16,10 +16,14 @@ _COUNTER = re.compile(
     r"|(row|serial)[ _.]?(no\.?|num(ber)?|names)?|.*[序编編行学][号號]",
     re.I,
 )
+_IDENTITY = re.compile(r"(.*[ _])?id|.*[编編学學][号號]", re.I)  # these need not come in order
 _PASSED_OVER = {
     "row_number": later("Not used as a feature, because it only numbers the rows: {names}."),
     "constant_column": later("Not used as a feature, because its value never changes: {names}."),
     "sparse_column": later("Not used as a feature, because it is mostly empty: {names}."),
+    "side_notes": later(
+        "Not used as a feature, because it has no name and looks like notes beside the table: {names}."
+    ),
 }
 
 
@@ -68,8 +72,10 @@ def default_roles(
                 reasons[index] = "constant_column"
     fullest = max(filled.values(), default=0)
     reasons |= {index: "sparse_column" for index, count in filled.items() if 4 * count < fullest}
+    edge = max(set(range(len(table.columns))) - set(unnamed), default=len(table.columns))
+    reasons |= {index: "side_notes" for index, count in filled.items() if index > edge and count < fullest}
     if target is None:
-        likely = [index for index in filled if reasons.get(index) not in ("sparse_column", "row_number")]
+        likely = [index for index in filled if reasons.get(index) in (None, "constant_column")]
         target = max(likely or filled, default=-1)
     others = [index for index in filled if index != target]
     # Rather a poor feature than none.
@@ -87,5 +93,5 @@ def _numbers_rows(values: NDArray[np.float64], name: str, unnamed: bool) -> bool
     named = bool(_COUNTER.fullmatch(name))
     if len(values) < 2 or not (named or unnamed) or np.abs(values).max() > 1e20:
         return False
-    steps = np.diff(values)
+    steps = np.diff(np.sort(values) if _IDENTITY.fullmatch(name) else values)
     return bool((values % 1 == 0).all() and (steps > 0).all() and (named or np.median(steps) == 1))

@@ -17,7 +17,7 @@ from core.data.progress import Progress, silent
 from core.data.reading import explained_reading
 from core.data.roles import Roles
 from core.data.rope import Rope, filled, is_filler
-from core.data.table import Column, Table
+from core.data.table import Column, Table, clean_name, distinct_names
 from core.experiment import MAX_PINNED, Experiment
 from core.files.atomic import write_atomically
 from core.files.snapshot import Snapshot, Trace
@@ -111,7 +111,7 @@ def read_experiment(path: Path, progress: Progress = silent) -> Snapshot:
         _check_size(path.stat().st_size)
         data = path.read_bytes()
     try:
-        document = json.loads(data)
+        document = json.loads(data, object_hook=lambda found: _paused(found, progress))
     except (ValueError, RecursionError):
         cause = later("“{name}” is not a whole experiment file: it is damaged, cut short, or something else.")
         raise InputError(cause, name=path.name) from None
@@ -127,6 +127,12 @@ def read_experiment(path: Path, progress: Progress = silent) -> Snapshot:
         return _snapshot(document, progress)
     except InputError as error:
         raise InputError("“{name}” is damaged. {cause}", name=path.name, cause=error.message) from None
+
+
+def _paused(found: object, progress: Progress) -> object:
+    """json's parser never lets another thread run, except while it calls back into Python."""
+    progress(0.0)
+    return found
 
 
 def _bad(key: str) -> InputError:
@@ -195,8 +201,9 @@ def _table(stored: object, progress: Progress) -> Table:
     if not described:
         raise _bad("columns")
     check_shape(rows, len(described))
+    names = distinct_names(_take(column, "name", str) for column in described)
     columns: list[Column] = []
-    for column in described:
+    for name, column in zip(names, described, strict=True):
         parts = [(np.empty(0), filled("", 0))]
         for block in _take(column, "blocks", list):
             progress(len(columns) / len(described))
@@ -204,7 +211,7 @@ def _table(stored: object, progress: Progress) -> Table:
         values, texts = zip(*parts, strict=True)
         if sum(map(len, values)) != rows:
             raise _bad("blocks")
-        name, unit = _take(column, "name", str), _take(column, "unit", str)
+        unit = clean_name(_take(column, "unit", str))
         columns.append(Column(name, Rope(np.concatenate(values)), Rope(*texts), unit))
         column["blocks"] = None  # frees the text as the numbers grow
     left_out, end = np.zeros(rows, dtype=bool), 0

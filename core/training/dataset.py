@@ -10,7 +10,7 @@ from core.data.limits import MAX_CELLS, MAX_FEATURES
 from core.data.numbers import is_absent
 from core.data.progress import Progress, silent
 from core.data.roles import Roles
-from core.data.table import Column, Table
+from core.data.table import Column, Table, clean_name
 from core.maths.cost import Indices, Matrix, Vector
 from core.maths.quadratic import Factor, factorise
 from core.maths.scaling import Statistics
@@ -18,6 +18,8 @@ from core.messages import InputError, listed, shortened
 from core.training.settings import LARGEST
 
 MAX_LEVELS = 50
+MAX_SPELLINGS = 10_000  # counting stops here, since a million names would take seconds to sort
+BLOCK = 50_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ def select(table: Table, roles: Roles, progress: Progress = silent) -> Dataset:
         if column.numeric:
             cells[index] = column.values.array()
         else:
-            cells[index], levels[index] = _coded(column)
+            cells[index], levels[index] = _coded(column, progress)
         usable &= np.isfinite(cells[index])
     used = np.flatnonzero(usable)
     if not len(used):
@@ -104,17 +106,23 @@ def select(table: Table, roles: Roles, progress: Progress = silent) -> Dataset:
     return Dataset(table, roles, names, sources, features, y, used, skipped, statistics, factor)
 
 
-def _coded(column: Column) -> tuple[Vector, list[str]]:
+def _coded(column: Column, progress: Progress) -> tuple[Vector, list[str]]:
     """Each cell's place among the sorted levels, letter case aside, and each level's commonest spelling."""
-    texts = column.all_texts()
-    counts = Counter(texts)
+    texts: list[str] = []
+    counts: Counter[str] = Counter()
+    for start in range(0, len(column.values), BLOCK):
+        progress(0.0)
+        texts += (block := column.all_texts(start, start + BLOCK))
+        counts.update(block)
+        if len(counts) > MAX_SPELLINGS:
+            raise _too_many_levels(column.name, f"{MAX_SPELLINGS:,}+")
     spelling: dict[str, str] = {}
     for text, _ in counts.most_common():
         if not is_absent(text):
-            spelling.setdefault(_level(text), text.strip())
+            spelling.setdefault(_level(text), clean_name(text))
     place = {level: code for code, level in enumerate(sorted(spelling))}
     codes = {text: place.get(_level(text), np.nan) for text in counts}
-    return np.array([codes[text] for text in texts], dtype=float), [spelling[level] for level in place]
+    return np.fromiter((codes[text] for text in texts), float), [spelling[level] for level in place]
 
 
 def _level(text: str) -> str:
@@ -124,18 +132,22 @@ def _level(text: str) -> str:
 def _present_levels(name: str, codes: Vector) -> list[int]:
     present: list[int] = np.flatnonzero(np.bincount(codes.astype(np.intp))).tolist()
     if len(present) > MAX_LEVELS:
-        raise InputError(
-            "“{name}” holds {count:,} different texts, and each would need a weight of its own. "
-            "A text feature can have at most {most}.",
-            name=shortened(name),
-            count=len(present),
-            most=MAX_LEVELS,
-        )
+        raise _too_many_levels(name, f"{len(present):,}")
     if len(present) < 2:
         raise InputError(
             "“{name}” holds the same text in every row, so it explains nothing.", name=shortened(name)
         )
     return present
+
+
+def _too_many_levels(name: str, count: str) -> InputError:
+    return InputError(
+        "“{name}” holds {count} different texts, and each would need a weight of its own. "
+        "A text feature can have at most {most}.",
+        name=shortened(name),
+        count=count,
+        most=MAX_LEVELS,
+    )
 
 
 def _check_size(name: str, values: Vector) -> None:

@@ -100,8 +100,11 @@ class Problem:
     def suggested_alpha(self, settings: Settings) -> float:
         """A round α that never overshoots, and on a round bowl still takes enough steps to watch."""
         if settings.rule == "adam":  # its steps are about α long, in θ's own units
-            distance = float(np.abs(self.bowl.optimum - self.start(settings)).max())
-            return round_down((distance or 1.0) / (50 if self.is_noisy(settings) else 10))
+            gaps = np.abs(self.bowl.optimum - self.start(settings))
+            # Every θⱼ moves that far, so the one that h is most sensitive to sets a ceiling.
+            reach = self.natural_sizes.min() * max(1.0, (gaps / self.natural_sizes).max())
+            distance = min(gaps.max() or 1.0, 300 * reach)
+            return round_down(distance / (50 if self.is_noisy(settings) else 10))
         alpha = min(1.0, max(0.3, self.bowl.condition / 50)) / self.steepness(settings)
         if self.is_noisy(settings):
             alpha = min(alpha, 0.5 / self.steepness(settings))

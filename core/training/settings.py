@@ -1,6 +1,7 @@
 """Everything that shapes a run besides the data: frozen, and checked on creation."""
 
 import math
+import re
 import sys
 import unicodedata
 from collections.abc import Mapping
@@ -129,7 +130,7 @@ def parse_setting(key: str, text: str) -> object:
     if key in CHOICES or key == "start":
         return word
     if key in WHOLE_RANGES:
-        value = typed_number(word.replace(",000", "000"))
+        value = typed_number(re.sub(r"[,，](?=\d{3}\b)", "", word))
         return int(value) if value.is_integer() else text
     return typed_number(word) if math.isfinite(typed_number(word)) else text
 

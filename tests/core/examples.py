@@ -1,0 +1,70 @@
+"""Small data sets with known answers, and short ways to run them."""
+
+import numpy as np
+from hypothesis import settings as hypothesis_settings
+
+from core.data.roles import Roles
+from core.data.table import Column, Table
+from core.experiment import Experiment
+from core.training.run import Run
+from core.training.settings import Settings
+
+RULES = ["simultaneous", "sequential", "momentum", "adam", "newton"]
+SCALINGS = ["none", "minmax", "mean", "standard"]
+THREE_POINTS = {"x": [1, 2, 3], "y": [2, 4, 5]}
+HOUSES = {
+    "area": [700, 3000, 1500, 2000, 1000, 2500, 1200, 2800, 1800, 2200, 900, 2600],
+    "bedrooms": [5, 2, 3, 4, 2, 5, 4, 3, 2, 5, 3, 4],
+    "floors": [1, 3, 2, 1, 3, 2, 2, 1, 3, 3, 1, 2],
+    "age": [10, 50, 30, 25, 40, 20, 45, 15, 35, 30, 20, 50],
+}
+HOUSE_WEIGHTS = [20000, 100, 5000, 10000, -800]
+HOUSES["price"] = (20000 + np.array(list(HOUSES.values())).T @ HOUSE_WEIGHTS[1:]).tolist()
+
+
+def seeded(examples):
+    return hypothesis_settings(max_examples=examples, derandomize=True, database=None, deadline=None)
+
+
+def noisy(rows=40, features=3, seed=1):
+    """Correlated features on different scales, and a y that no line fits exactly."""
+    random = np.random.default_rng(seed)
+    x = (random.normal(size=(rows, features)) + random.normal(size=(rows, 1))) * np.linspace(0.5, 2, features)
+    y = 3 + x @ np.linspace(1, -2, features) + random.normal(size=rows)
+    return {f"x{j + 1}": column + 1 for j, column in enumerate(x.T)} | {"y": y}
+
+
+def design(columns):
+    """X with its column of ones, and y."""
+    *features, y = (np.array(values, dtype=float) for values in columns.values())
+    return np.column_stack([np.ones(len(y)), *features]), y
+
+
+def table_of(columns):
+    return Table.of([Column.of(name, values) for name, values in columns.items()])
+
+
+def experiment_of(columns, **settings):
+    """The last column against all the others."""
+    last = len(columns) - 1
+    return Experiment(table_of(columns), Roles(last, tuple(range(last))), Settings(**settings))
+
+
+def run_of(columns, **settings):
+    experiment = experiment_of(columns, **settings)
+    return Run(experiment.prepare(), experiment.settings)
+
+
+def cells(table):
+    """Each column by name: a number where a cell holds one, and its text where it does not."""
+    return {
+        column.name: [
+            column.text(row) if np.isnan(value) else value
+            for row, value in enumerate(column.values.array().tolist())
+        ]
+        for column in table.columns
+    }
+
+
+def left_out(table):
+    return np.flatnonzero(table.left_out.array()).tolist()

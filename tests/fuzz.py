@@ -1,0 +1,225 @@
+"""Mutation fuzzing of the readers: any file must give a result or an InputError, and no warning.
+
+    python -m tests.fuzz data|experiment|lesson SECONDS [FIRST_CASE]
+
+A case depends only on its number, so `python -m tests.fuzz data 0 1234` repeats case 1234.
+"""
+
+import argparse
+import io
+import json
+import random
+import re
+import tempfile
+import time
+import traceback
+import warnings
+import zipfile
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+import openpyxl
+
+from core import InputError, Result
+from core.files.experiments import save_experiment
+from core.files.opening import Overrides, open_file
+from core.files.snapshot import Snapshot
+from core.teaching.lessons import built_in, read_lesson
+from core.teaching.staging import rehearse
+from core.training.run import Run
+from resources import ROOT
+
+TABLES = [
+    "某市房价表\n序号,城市,面积,总价\n,,平方米,万元\n1,北京,89.5,520\n2,上海,120,780\n3,广州,60,310\n合计,,269.5,1610\n注：示例\n",
+    'sep=;\r\n"a;b";share;price\r\n1.234,5;12%;"3,5 €"\r\n950;n/a;(4 €)\r\n7;1,5%;9 €\r\n',
+    "# x y z\n1.0e+00  2  -3\n2.5  4  7\n\n3 5 1e-3\n",
+    "x\t1\t2\t3\t4\ny\t2\t4\t5\t9\n",
+    '"x,y"\n"1,2"\n"2,4"\n(3, 5)\n',
+]
+WORDS = [
+    *"\n\r\t,;| \"'.-+%$#=()[]{}\\\0\x1a\ufeff，；。−²٣万",
+    *(
+        "",
+        "0",
+        "1",
+        "-1",
+        "1e308",
+        "-1e308",
+        "1e-320",
+        "1e99",
+        "1e-99",
+        "9" * 400,
+        "9" * 5000,
+        "1,000",
+        "nan",
+    ),
+    *("inf", "total", "平均", "true", "$$", "{{", "}}", "[[", "]]", "\n\n", "# ", "sep=", '""', "2020", "id"),
+]
+VALUES = [
+    *(
+        None,
+        True,
+        -1,
+        0,
+        1,
+        2,
+        7,
+        500,
+        2**31,
+        10**400,
+        0.5,
+        1e100,
+        1e308,
+        5e-324,
+        float("nan"),
+        "",
+        "a\ud800",
+    ),
+    *(
+        "adam",
+        "newton",
+        "momentum",
+        "stochastic",
+        "minibatch",
+        "random",
+        "AAAAAAAA8H8=",
+        [],
+        {},
+        [0],
+        [1, "a"],
+    ),
+]
+PATIENCE = 1.0  # seconds of one case, after which it is cancelled as a user would
+
+
+class Cancelled(BaseException):
+    pass
+
+
+@cache
+def originals(kind):
+    if kind == "lesson":
+        return [path.read_bytes() for path in built_in()]
+    if kind == "experiment":
+        return [path.read_bytes() for path in sorted(Path(__file__).parent.glob("core/fixtures/*.descent"))]
+    book, packed = openpyxl.Workbook(), io.BytesIO()
+    for line in TABLES[0].splitlines():
+        book.active.append([float(cell) if cell[:1].isdigit() else cell for cell in line.split(",")])
+    book.save(packed)
+    return [
+        *(path.read_bytes()[:600] for path in sorted(ROOT.glob("datasets/*.csv"))),
+        *(text.encode() for text in TABLES * 2),
+        TABLES[0].encode("gbk"),
+        TABLES[0].encode("utf-16"),
+        packed.getvalue(),
+    ]
+
+
+def mutated(data, dice):
+    """Replace, drop, repeat or move a few tokens or lines; now and then, cut the file or flip a byte."""
+    for _ in range(dice.choice([1, 1, 2, 3, 8])):
+        pattern = dice.choice([rb"[\w.]+|[\x80-\xff]+|[^\w.]"] * 2 + [rb"[^\n]*\n|[^\n]+"])
+        parts = re.findall(pattern, data) or [b""]
+        k, word = dice.randrange(len(parts)), dice.choice(WORDS).encode()
+        parts[k] = dice.choice([word, word, parts[k] + word, b"", parts[k] * 3, dice.choice(parts)])
+        data = b"".join(parts)
+    at = dice.randrange(len(data) + 1)
+    return dice.choice([data] * 12 + [data[:at], data[:at] + dice.randbytes(1) + data[at + 1 :]])
+
+
+def mutated_member(data, dice):
+    """Damage inside an archive, which a checksum would otherwise turn away at the door."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(packed, "w") as new:
+        victim = dice.choice([name for name in old.namelist() if re.search("sheet|workbook|Strings", name)])
+        for name in old.namelist():
+            new.writestr(name, mutated(old.read(name), dice) if name == victim else old.read(name))
+    return packed.getvalue()
+
+
+def mutated_values(data, dice):
+    """Sound JSON with wrong values in it."""
+
+    def places(node):
+        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+            yield node, key
+            yield from places(node[key])
+
+    document = json.loads(data)
+    for node, key in dice.sample(list(places(document)), dice.choice([1, 1, 2, 3])):
+        node[key] = dice.choice(VALUES)
+    return json.dumps(document).encode()
+
+
+def case(kind, number):
+    dice = random.Random(number)
+    data = dice.choice(originals(kind))
+    if data.startswith(b"PK") and dice.random() < 0.8:
+        return mutated_member(data, dice)
+    if kind == "experiment" and dice.random() < 0.7:
+        return mutated_values(data, dice)
+    return mutated(data, dice)
+
+
+def use(kind, path, progress):
+    """Read the file, then do with it what a user would do next."""
+    if kind == "lesson":
+        rehearse(read_lesson(path), progress)
+        return
+    session, notes = open_file(path, Overrides(), progress)
+    if kind == "experiment":
+        save_experiment(path, Snapshot.of(session))
+    run = session.run or Run(session.experiment.prepare(), session.experiment.settings)
+    for each in (run, *session.pinned):
+        report = Result(each.reach(each.last + 3), notes).report()
+        json.dumps(report, allow_nan=False, ensure_ascii=False).encode()
+
+
+def attempt(kind, number, folder):
+    """Whether the case was accepted. Anything that this raises is a fault."""
+    path = folder / {"data": "case.csv", "experiment": "case.descent", "lesson": "case.toml"}[kind]
+    path.write_bytes(case(kind, number))
+    deadline = time.monotonic() + PATIENCE
+
+    def progress(_):
+        if time.monotonic() > deadline:
+            raise Cancelled
+
+    try:
+        with warnings.catch_warnings(action="error"):
+            use(kind, path, progress)
+    except Cancelled:
+        pass
+    except InputError as error:
+        assert str(error)
+        return False
+    return True
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("kind", choices=["data", "experiment", "lesson"])
+    parser.add_argument("seconds", type=float)
+    parser.add_argument("first", type=int, nargs="?", default=0)
+    given = parser.parse_args()
+    deadline, faults, accepted, slowest = time.monotonic() + given.seconds, set(), 0, (0, 0)
+    with tempfile.TemporaryDirectory() as folder:
+        for number in count(given.first):
+            began = time.monotonic()
+            try:
+                accepted += attempt(given.kind, number, Path(folder))
+            except Exception as error:
+                if (place := (type(error), *traceback.extract_tb(error.__traceback__)[-1][:2])) not in faults:
+                    faults.add(place)
+                    print(f"Case {number}:\n{traceback.format_exc(limit=-4)}", flush=True)
+            slowest = max(slowest, (time.monotonic() - began, number))
+            if time.monotonic() > deadline:
+                break
+    print(f"{number + 1 - given.first:,} cases, {accepted:,} accepted, {len(faults)} kinds of fault.")
+    print(f"The slowest was case {slowest[1]}, at {slowest[0]:.1f} s.")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
