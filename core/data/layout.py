@@ -186,7 +186,8 @@ def _header_rows(rows: list[Row], profile: Profile, filled: list[int], anchor: i
     whole = [k for k in named if not profile.sort(rows[k])[0] and len(rows[k]) >= profile.width]
     last = whole[-1] if whole and named[-1] - whole[-1] == sum(k > whole[-1] for k in named) else named[-1]
     upper = rows[last - 1] if last else []
-    spans = len(upper) == len(rows[last]) and profile.has_names(upper) and profile.is_wide(upper)
+    groups = len(set(rows[last])) < len(rows[last]) and sum(map(bool, upper)) > 1
+    spans = len(upper) == len(rows[last]) and profile.has_names(upper) and (groups or profile.is_wide(upper))
     return [last - 1, last] if spans and not upper[0].startswith("# ") else [last]
 
 

@@ -113,7 +113,7 @@ def test_with_no_header_the_first_row_is_never_lost(read, first, row):
     ],
 )
 def test_headers(read, header, labels):
-    rows = (",".join(f"{k * j % 7}.5" for j in range(len(labels))) for k in (1, 2, 3))
+    rows = (",".join(f"{k * j * j % 7}.5" for j in range(len(labels))) for k in (1, 2, 3))
     table = read("\n".join([header, *rows])).table
     assert ([column.label for column in table.columns], len(table)) == (labels, 3)
 
