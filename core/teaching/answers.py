@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.maths.cost import Rows, Vector
+from core.maths.cost import Rows, Vector, gradient
 from core.maths.rules import RULES
 from core.maths.scaling import Scaler, Statistics
 from core.messages import Message, later, listed
@@ -48,13 +48,17 @@ class Expected:
     def check(self, text: str) -> Verdict:
         typed = np.array(_numbers(text, len(self.values)))
         if len(typed) != len(self.values) or not np.isfinite(typed).all():
-            template = later("Numbers needed: {count}. Put commas between them.")
+            template = (
+                later("Numbers needed: {count}. Put commas between them.")
+                if len(self.values) > 1
+                else later("Type just one number, such as 1.5 or −2/3.")
+            )
             return Verdict(False, Message("unreadable", template, count=len(self.values)))
-        # First, because a slip can lie nearer to a rounded answer than the exact one does.
-        if all(map(_is_rounding, typed, self.values)):
-            return RIGHT
         with np.errstate(all="ignore"):
             off = np.abs(typed - self.values) / self.slack
+            # First, because a slip can lie nearer to a rounded answer than the exact one does.
+            if off.max() <= 1 and all(map(_is_rounding, typed, self.values)):
+                return RIGHT
             for message, values in sorted(
                 self.slips, key=lambda slip: np.nan_to_num(np.abs(typed - slip[1]).max(), nan=np.inf)
             ):
@@ -106,8 +110,14 @@ def expect_step(working: Working) -> Expected:
     """The new θ, and the θ that each of the usual slips would give."""
     settings, theta, rows = working.settings, working.theta, working.rows
 
-    def step(rule: str = settings.rule, on: Rows = rows) -> Vector:
-        return RULES[rule](on, theta, working.before.state, working.alpha, settings.beta)[0]
+    def step(rule: str = settings.rule, on: Rows = rows, alpha: float = working.alpha) -> Vector:
+        return RULES[rule](on, theta, working.before.state, alpha, settings.beta)[0]
+
+    def without_x() -> Vector:
+        moved = theta.copy()
+        for j in range(len(theta)):
+            moved[j] -= working.alpha * gradient(rows, moved if working.sequential else theta)[0]
+        return moved
 
     with np.errstate(all="ignore"):
         slips = [
@@ -120,7 +130,7 @@ def expect_step(working: Working) -> Expected:
                     "wrong_sign",
                     "Wrong sign: you went uphill. The error is h − y, and α · ∂J/∂θⱼ is subtracted.",
                 ),
-                2 * theta - working.after,
+                step(alpha=-working.alpha) if working.sequential else 2 * theta - working.after,
             ),
             (
                 Message("no_average", "You forgot 1/N: divide each sum by the number of rows."),
@@ -133,7 +143,7 @@ def expect_step(working: Working) -> Expected:
         ]
         if settings.rule in ("simultaneous", "sequential"):
             template = later("You left out xⱼ: in θⱼ's sum, each error is multiplied by that row's xⱼ.")
-            slips.append((Message("no_x", template), theta - working.alpha * working.partials[0]))
+            slips.append((Message("no_x", template), without_x()))
         if settings.rule == "simultaneous":
             template = later(
                 "You updated one after the other. Take every partial at the old θ, then move them together."

@@ -114,10 +114,27 @@ def _needed(run: Run, alpha: float, share: float) -> float:
     return iterations_needed(bowl, theta, min(pace, 1.9 / bowl.curvatures[0]), goal)
 
 
+def _adam_steps(run: Run) -> float:
+    """How many steps of length α the farthest parameter has to go."""
+    theta = run.record.thetas[run.segments[-1].first]
+    return float(np.abs(run.problem.bowl.optimum - theta).max()) / (run.settings.alpha or 1.0)
+
+
 def _too_small(run: Run) -> Iterator[Finding]:
     problem, settings = run.problem, run.settings
     alpha, better = settings.alpha or 0.0, problem.suggested_alpha(settings)
-    if problem.alpha_limit(settings) is None or alpha * 10 > better * (1 + 1e-9):
+    if settings.rule == "newton" or alpha * 10 > better * (1 + 1e-9):
+        return
+    if settings.rule == "adam":
+        if (steps := _adam_steps(run)) > 1000:
+            message = Message(
+                "alpha_too_small",
+                "α = {alpha} is needlessly small: Adam's steps are about α long, "
+                "and the optimum is {steps} such steps away.",
+                alpha=number(alpha),
+                steps=_roughly(steps),
+            )
+            yield Finding(message, _use_suggested(problem, settings))
         return
     slow, quick = (_needed(run, rate, settings.tolerance or 1e-12) for rate in (alpha, better))
     if slow > 1000:
@@ -183,9 +200,13 @@ def _noise(run: Run) -> Iterator[Finding]:
     exact_fit = problem.bowl.least_cost <= max(run.ends(settings).goal, 1e-20 * problem.data.variance)
     if exact_fit or not problem.is_noisy(settings) or run.status(run.last) in ("converged", "diverged"):
         return
-    alpha, limit = settings.alpha or 0.0, problem.alpha_limit(settings)
-    settled = max(100.0, _needed(run, alpha, 1e-5)) if limit else 1000
-    if run.last - run.segments[-1].first >= settled and alpha < (limit or np.inf):
+    if settings.rule == "newton":
+        template = later("Newton's method jumps to the best fit of each batch alone, so θ never settles.")
+        yield Finding(Message("noisy", template), _FULL_BATCH)
+        return
+    alpha, limit, first = settings.alpha or 0.0, problem.alpha_limit(settings), run.segments[-1].first
+    settled = max(100.0, _needed(run, alpha, 1e-5)) if limit else max(1000.0, 5 * _adam_steps(run))
+    if run.last - first >= settled and alpha < (limit or np.inf):
         template = later(
             "J will not settle: each batch pulls θ towards its own rows, "
             "so θ keeps jittering round the optimum. A smaller α or a larger batch calms it."

@@ -21,6 +21,7 @@ MAX_BYTES, MAX_PAGES, MAX_ITERATION = 1_000_000, 100, 100_000
 OWN_DATA = "mine"
 TABS = ("step", "weights", "predict", "runs")
 SWITCHES = ("equal_axes", "bowl", "side_by_side", "linear_cost", "rows_read", "scaled", "practice")
+_SET_UP = ("target", "features", "settings", "pinned", "compare", "iteration")
 
 
 @dataclass(frozen=True)
@@ -191,7 +192,10 @@ def _page(number: int, table: Mapping[str, Any], previous: Page | None) -> Page:
         if previous is None:
             raise InputError("“{key}” is missing.", key="data")
         data, csv = previous.data, previous.csv
-        target, features = target or previous.target, features or previous.features
+        if target is None:
+            target, features = previous.target, features or previous.features
+    if data == OWN_DATA and (unusable := [key for key in _SET_UP if key in table]):
+        raise InputError("“{key}” cannot be set on a page about the reader's own data.", key=unusable[0])
     settings, pinned = fields.take("settings", dict, {}), fields.many("pinned", dict)
     for changes in (settings, *pinned):
         Settings().changed(changes)
@@ -226,7 +230,7 @@ def _question(fields: _Fields) -> Question:
         fields.optional_text("hint"),
         fields.optional_text("working"),
         choices,
-        fields.take("correct", range(1, len(choices) + 1), None) or 0,
+        fields.take("correct", range(1, len(choices) + 1) if choices else int, None) or 0,
         fields.many("answer", int | float | str),
         abs(fields.take("tolerance", int | float, TOLERANCE)),
         fields.take("step", bool, False),
@@ -234,8 +238,7 @@ def _question(fields: _Fields) -> Question:
         fields.take("method", ("minmax", "mean", "standard"), "minmax"),
     )
     fields.finish()
-    if sum(map(bool, (question.correct, question.answer, question.step, question.scale))) != 1 or (
-        choices and not question.correct
-    ):
+    kinds = (choices, question.answer, question.step, question.scale)
+    if sum(map(bool, kinds)) != 1 or bool(choices) != bool(question.correct):
         raise InputError("A question needs exactly one of: choices with correct, answer, step, scale.")
     return question

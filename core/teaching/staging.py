@@ -12,7 +12,7 @@ from core.data.progress import Progress, silent
 from core.data.reading import read_text
 from core.experiment import Experiment, Session
 from core.maths.cost import cost
-from core.messages import InputError, shortened
+from core.messages import InputError, later, shortened
 from core.notation import number
 from core.teaching.answers import RIGHT, WRONG, Expected, Verdict, expect_numbers, expect_scaled, expect_step
 from core.teaching.compare import comparison
@@ -57,7 +57,7 @@ def stage(page: Page, progress: Progress = silent) -> Stage:
     with at(page_place(page.number)):
         session = None if page.data == OWN_DATA else _session(page, progress)
         runs = [session.run, *session.pinned] if session and session.run else []
-        engine = _Quantities(runs, page.iteration, progress)
+        engine = _Quantities(runs, session.cursor if session else 0, progress)
         if not (question := page.question):
             return Stage(page, session, engine.fill(page.text))
         ask, hint, working = (
@@ -70,7 +70,7 @@ def stage(page: Page, progress: Progress = silent) -> Stage:
             ask,
             hint,
             working,
-            _expected(question, engine, page.iteration),
+            _expected(question, engine),
         )
 
 
@@ -127,9 +127,9 @@ def _session(page: Page, progress: Progress) -> Session:
     return Session(experiment, run, pinned, run.last)
 
 
-def _expected(question: Question, engine: "_Quantities", iteration: int) -> Expected | None:
+def _expected(question: Question, engine: "_Quantities") -> Expected | None:
     if question.step:
-        return expect_step(Working(*engine.run_at(0, str(iteration))))
+        return expect_step(Working(*engine.run_at(0, None)))
     if question.scale:
         return expect_scaled(question.scale, question.method)
     values = [engine.value(value)[0] if isinstance(value, str) else value for value in question.answer]
@@ -151,13 +151,19 @@ class _Quantities:
             }
         )
 
-    def run_at(self, index: int, when: str) -> tuple[Run, int]:
+    def run_at(self, index: int, when: str | None) -> tuple[Run, int]:
+        """`when` is an iteration, "end", or None for the iteration at which the page opens."""
         if index >= len(self._runs):
             raise InputError("This page has no such run to take a number from.")
         key = index, when == "end"
         run = self._copies[key] = self._copies.get(key) or self._runs[index].cut(0)
-        until = MAX_ITERATION if when == "end" else int(when)
-        return run, min(until, run.reach(until, self._progress, insist=when != "end").last)
+        if when == "end":
+            return run, run.reach(MAX_ITERATION, self._progress).last
+        until = int(when or self._iteration)
+        if run.reach(until, self._progress, insist=True).last < until:
+            template = later("The run diverges at iteration {last:,}, before it reaches {until:,}.")
+            raise InputError(template, last=run.last, until=until)
+        return run, until
 
     def value(self, quantity: str) -> tuple[float, int]:
         """The number, and how many digits of it to show."""
@@ -167,7 +173,7 @@ class _Quantities:
         if not (found := _QUANTITY.fullmatch(quantity.strip())):
             raise unknown
         self._progress(0.0)
-        run, k = self.run_at(int(found["pin"] or 0), found["at"] or str(self._iteration))
+        run, k = self.run_at(int(found["pin"] or 0), found["at"])
         problem, theta, j_now = run.problem, run.record.thetas[k], float(run.record.costs[k])
         name, args = found["name"], typed_numbers(found["args"] or "")
         vectors = {

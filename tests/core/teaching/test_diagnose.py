@@ -1,0 +1,177 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.messages import set_language
+from core.teaching.diagnose import diagnose, extrapolation, skipped_rows
+from core.teaching.samples import SAMPLES, load_sample
+from core.training.settings import BATCHINGS, RULE_NAMES, SCALINGS
+
+repeatable = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+seeds = st.integers(0, 10_000)
+LINE, Y = np.arange(1.0, 9), [3, 1, 4, 1, 5, 9, 2, 6]
+OTHER = np.array([2.0, 7, 1, 8, 2, 8, 1, 8])
+
+
+def codes(run):
+    return [finding.message.code for finding in diagnose(run)]
+
+
+def random_data(seed, rows, features, flaw=""):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, features))
+    match flaw:
+        case "units":
+            x *= 10.0 ** random.integers(-6, 7, features)
+        case "years":
+            x += 2000
+        case "constant":
+            x[:, 0] = 0.1
+        case "repeated":
+            x[:, -1] = 2 * x[:, 0] + 1
+        case "nearly repeated":
+            x[:, -1] = x[:, 0] + 1e-3 * random.normal(size=rows)
+        case "outlier":
+            x[0] *= 50
+    return x, 3 + x @ random.normal(size=features) + random.normal(size=rows)
+
+
+@pytest.mark.parametrize(
+    ("sample", "changes", "code", "words"),
+    [
+        ("three_points", {"alpha": 0.5}, "alpha_too_large", "α = 0.5 is above this data's limit of 0.361,"),
+        ("three_points", {"alpha": 0.361}, "alpha_too_large", "limit of 0.3606,"),
+        ("three_points", {"scaling": "mean", "alpha": 2}, "alpha_too_large", "exactly"),
+        ("three_points", {"rule": "adam", "alpha": 1e9}, "alpha_too_large", "far larger than the bowl"),
+        ("noisy_line", {"batching": "stochastic", "alpha": 1.9}, "alpha_too_large", "small batches"),
+        ("three_points", {"alpha": 1e-4}, "alpha_too_small", "needlessly small"),
+        ("three_points", {"rule": "adam", "alpha": 1e-4}, "alpha_too_small", "15,000 such steps"),
+        (
+            "houses",
+            {"scaling": "none"},
+            "ill_conditioned",
+            "11,000 times longer than it is wide, because of the scale of area",
+        ),
+        ("noisy_line", {"batching": "stochastic"}, "noisy", "will not settle"),
+        ("noisy_line", {"batching": "minibatch", "rule": "newton"}, "noisy", "each batch alone"),
+    ],
+)
+def test_a_failure_is_named_and_its_fix_leaves_a_healthy_run(start, sample, changes, code, words):
+    experiment = load_sample(sample).with_settings(changes | {"iterations": 1000})
+    (finding,) = diagnose(start(experiment).finish())
+    assert finding.message.code == code
+    assert words in str(finding.message)
+    assert set(codes(start(finding.fix.apply(experiment)).finish())) <= {"noisy"} - {code}
+
+
+@pytest.mark.parametrize(
+    ("columns", "code", "named", "left"),
+    [
+        ([LINE, np.full(8, 0.1)], "constant_column", "value of b never", ("a",)),
+        ([LINE, OTHER, 2 * LINE + 1], "collinear_columns", ": a, c.", ("a", "b")),
+        ([LINE, OTHER, LINE - OTHER, 1e6 * OTHER], "collinear_columns", ": a, b, c, d.", ("a", "b")),
+        ([LINE, OTHER, LINE + 1e-4 * LINE**2], "ill_conditioned", "because a, c say", ("a", "b", "c")),
+    ],
+)
+def test_the_columns_at_fault_are_named(start, experiment_of, columns, code, named, left):
+    experiment = experiment_of(np.column_stack(columns), Y)
+    (finding,) = diagnose(start(experiment))
+    assert finding.message.code == code
+    assert named in str(finding.message)
+    mended = start(finding.fix.apply(experiment))
+    assert (mended.problem.data.names, codes(mended)) == (left, [])
+
+
+def test_what_no_button_can_mend_offers_none(start, experiment_of):
+    for x, y, code in (([[1, 2], [3, 5]], [1, 2], "too_few_rows"), ([4, 4, 4], [1, 2, 3], "constant_column")):
+        assert [(f.message.code, f.fix) for f in diagnose(start(experiment_of(x, y)))] == [(code, None)]
+
+
+def test_the_iterations_that_a_small_alpha_is_said_to_need_are_those_it_takes(start):
+    run = start("three_points", alpha=0.01)
+    said = float(diagnose(run)[0].message.args["slow"].replace(",", ""))
+    assert said == pytest.approx(run.finish().last, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("sample", "changes", "iteration"),
+    [("noisy_line", {}, 20), ("houses", {}, 2000), ("noisy_line", {"rule": "adam", "alpha": 1e-3}, 1500)],
+)
+def test_noise_is_not_blamed_on_the_way_down_or_where_the_fit_is_exact(start, sample, changes, iteration):
+    assert "noisy" not in codes(start(sample, batching="stochastic", **changes).reach(iteration))
+
+
+@pytest.mark.parametrize("rule", RULE_NAMES)
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_a_sample_on_auto_is_healthy_from_start_to_end(start, sample, rule):
+    run = start(sample, rule=rule, alpha=None)
+    assert codes(run) == codes(run.finish()) == []
+    assert run.status(run.last) == "converged"
+
+
+@repeatable
+@given(seeds, st.integers(1, 4), *(st.sampled_from(list(each)) for each in (SCALINGS, RULE_NAMES, BATCHINGS)))
+def test_healthy_data_on_auto_has_no_finding_but_the_noise_of_batches(
+    start, experiment_of, seed, features, scaling, rule, batching
+):
+    experiment = experiment_of(
+        *random_data(seed, 40, features), scaling=scaling, rule=rule, batching=batching
+    )
+    assert set(codes(start(experiment).reach(200))) <= (set() if batching == "full" else {"noisy"})
+
+
+@settings(repeatable, max_examples=150)
+@given(
+    seeds,
+    st.sampled_from([2, 5, 30, 150]),
+    st.integers(1, 4),
+    st.sampled_from(["", "units", "years", "constant", "repeated", "nearly repeated", "outlier"]),
+    st.sampled_from([1e-5, 1, 30, 1e8]),
+    st.fixed_dictionaries(
+        {
+            "scaling": st.sampled_from(list(SCALINGS)),
+            "rule": st.sampled_from(list(RULE_NAMES)),
+            "batching": st.sampled_from(list(BATCHINGS)),
+            "start": st.sampled_from(["zeros", "random"]),
+        }
+    ),
+)
+def test_every_fix_removes_its_finding(start, experiment_of, seed, rows, features, flaw, boldness, changes):
+    experiment = experiment_of(*random_data(seed, rows, features, flaw), iterations=150, **changes)
+    experiment = experiment.with_settings({"alpha": start(experiment).settings.alpha * boldness})
+    run = start(experiment).finish()
+    if run.status(run.last) == "diverged":
+        assert codes(run)[0] in ("alpha_too_large", "batch_too_small")
+    for finding in diagnose(run):
+        assert "NaN" not in str(finding.message)
+        if finding.fix:
+            # Scaling can uncover a bowl stretched by near repeats, which has the same code and other words.
+            remaining = diagnose(start(finding.fix.apply(experiment)).finish())
+            assert finding.message.template not in [each.message.template for each in remaining]
+
+
+@settings(repeatable, max_examples=20)
+@given(seeds, st.integers(1, 3), st.sampled_from(["simultaneous", "sequential", "momentum"]))
+def test_runs_converge_just_under_the_stated_limit_and_diverge_just_over(
+    start, experiment_of, seed, features, rule
+):
+    experiment = experiment_of(*random_data(seed, 30, features), scaling="none", rule=rule)
+    limit = experiment.prepare().alpha_limit(experiment.settings)
+    under, over = (start(experiment, alpha=limit * share).finish() for share in (0.98, 1.02))
+    assert (under.status(under.last), codes(under)) == ("converged", [])
+    assert (over.status(over.last), codes(over)) == ("diverged", ["alpha_too_large"])
+
+
+def test_a_finding_follows_the_language(start):
+    (finding,) = diagnose(start("three_points", alpha=0.5))
+    set_language("zh_CN")
+    assert "上限 0.361" in str(finding.message)
+    assert str(finding.fix.label) == "改用 α = 0.1"
+
+
+def test_skipped_rows_and_inputs_outside_the_data_are_pointed_out(start):
+    penguins, houses = (start(sample).problem.data for sample in ("penguins", "houses"))
+    assert str(skipped_rows(penguins)[0]).endswith("2 (first: row 4).")
+    assert skipped_rows(houses) == extrapolation(houses, np.array([700, 5, 1, 50])) == []
+    assert "(age: 10 … 50)" in str(extrapolation(houses, np.array([700, 5, 1, 51]))[0])
