@@ -11,8 +11,9 @@ from PySide6.QtCore import QObject, Signal
 from core.data.progress import Progress
 from core.messages import later
 from core.teaching.answers import Verdict
-from core.teaching.lessons import SWITCHES, TABS, Lesson, built_in, read_lesson
-from core.teaching.staging import Stage, rehearse, stage
+from core.teaching.lessons import SWITCHES, TABS, Lesson, Page, built_in, read_lesson
+from core.teaching.staging import FORMULA, Stage, rehearse, stage
+from core.teaching.typeset import typeset
 from gui.state.document import Source
 from gui.state.lab import Desk, Lab
 from gui.state.view import Looks
@@ -36,14 +37,14 @@ class Course(QObject):
             lesson = read_lesson(path)
             if path not in built_in():
                 rehearse(lesson, progress)
-            return lesson, stage(lesson.pages[min(bookmark, len(lesson.pages)) - 1], progress)
+            return lesson, _staged(lesson.pages[min(bookmark, len(lesson.pages)) - 1], progress)
 
         self.leave_wanted.emit(partial(self._submit, work))
 
     def turn_to(self, number: int) -> None:
         if lesson := self.lesson:
             page = lesson.pages[number - 1]
-            self.leave_wanted.emit(partial(self._submit, lambda progress: (lesson, stage(page, progress))))
+            self.leave_wanted.emit(partial(self._submit, lambda progress: (lesson, _staged(page, progress))))
 
     def finish(self) -> None:
         """Mark the lesson as done, and go on to the next if there is one."""
@@ -101,6 +102,15 @@ class Course(QObject):
         self._lab.bring_back()
         self.reveal()
         self.changed.emit()
+
+
+def _staged(page: Page, progress: Progress) -> Stage:
+    """With its formulas typeset ahead, off the window's thread."""
+    staged = stage(page, progress)
+    for text in filter(None, (staged.text, staged.ask, staged.hint, staged.working)):
+        for latex in FORMULA.findall("".join(text.versions.values())):
+            typeset(latex)
+    return staged
 
 
 def _key(path: Path, name: str) -> str:

@@ -8,7 +8,18 @@ from PySide6.QtCore import QObject, Signal
 from core.messages import InputError, Message
 
 # In the order shown. Each topic's notices are replaced together.
-TOPICS = ("error", "recovery", "done", "trouble", "doubts", "findings", "comparison", "remarks", "system")
+TOPICS = (
+    "font",
+    "error",
+    "recovery",
+    "done",
+    "trouble",
+    "doubts",
+    "findings",
+    "comparison",
+    "remarks",
+    "system",
+)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ class Preferences(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._settings = QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat, self)
+        self.language_given: str | None = None  # on the command line
+        self.presenting = False  # not remembered: a laptop leaves the projector
 
     def get(self, key: str, default: str = "") -> str:
         value = self._settings.value(key)
@@ -33,6 +35,10 @@ class Preferences(QObject):
         self._settings.setValue(key, value)
         self._settings.sync()
         self.changed.emit(key)
+
+    def present(self, presenting: bool) -> None:
+        self.presenting = presenting
+        self.changed.emit("presenting")
 
     @property
     def recent(self) -> list[Path]:

@@ -16,7 +16,7 @@ from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
 from core.messages import InputError, Message, later
 from core.teaching.samples import SAMPLES, load_sample
-from core.training.run import Run
+from core.training.run import Run, replay
 from gui.state.document import Source, blank
 from gui.state.lab import Desk, Lab
 from gui.state.notices import Notice
@@ -43,6 +43,20 @@ class Storage(QObject):
         self._lab.worker.cancel("open")
         session = _started(Session(load_sample(key).with_settings(settings or {})), silent)
         self._show(Desk.of(session, Source(Message("title", title or SAMPLES[key].title), sample=key)))
+
+    def retranslate_sample(self) -> None:
+        """An untouched sample takes its column names from the new language."""
+        lab, desk = self._lab, self._lab.desk
+        if (
+            desk.source.sample
+            and desk.session.run
+            and not (desk.history.past or desk.history.future or desk.modified)
+        ):
+            old, table = desk.session.run, load_sample(desk.source.sample).table
+            experiment = replace(desk.session.experiment, table=table)
+            if old.last <= experiment.settings.iterations:
+                run = replay(experiment.prepare(), old.segments, old.last)
+                lab.show(Desk.of(Session(experiment, run, (), desk.session.cursor), desk.source))
 
     def open(self, path: Path, overrides: Overrides | None = None) -> None:
         overrides = overrides or Overrides()

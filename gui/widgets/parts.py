@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -89,7 +89,9 @@ def unmarked(text: str) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    widget = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setWordWrap(wrap)
     widget.setProperty("role", role)
     if wrap:  # or one long word would widen the window
         widget.setMinimumWidth(1)
@@ -126,8 +128,26 @@ def switch(text: str, hint: str, act: Callable[[bool], object]) -> QToolButton:
     return widget
 
 
+def action(
+    parent: QWidget, text: str, act: Callable[[], object], *keys: str | Keys, name: str = ""
+) -> QAction:
+    """A command. Whatever is being typed is taken in first, so that the command acts on it."""
+
+    def run() -> None:
+        commit_typing()
+        act()
+
+    command = QAction(text, parent)
+    command.setObjectName(name)
+    bindings = (
+        QKeySequence.keyBindings(key) if isinstance(key, Keys) else [QKeySequence(key)] for key in keys
+    )
+    command.setShortcuts(list({each.toString(): each for some in bindings for each in some}.values()))
+    command.triggered.connect(run)
+    return command
+
+
 def commit_typing() -> None:
-    """Take in what is being typed, so that a command acts on it."""
     editor = QApplication.focusWidget()
     if isinstance(editor, Field):
         editor.commit()
@@ -137,15 +157,22 @@ def commit_typing() -> None:
 
 
 class Elided(QLabel):
-    """One line that gives way when room is short. Changing its text lays nothing out again."""
+    """One line that gives way when room is short."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
-        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        super().__init__(" ")
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.show_text(text)
+
+    def show_text(self, text: str) -> None:
+        """Unlike `setText`, this does not lay the window out again."""
+        if text != self.accessibleName():
+            self.setAccessibleName(text)
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.accessibleName(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 

@@ -1,0 +1,154 @@
+"""The File menu."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from PySide6.QtGui import QAction, QImage
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from core.data.progress import Progress
+from core.data.reading import Options
+from core.files.atomic import write_atomically
+from core.files.experiments import SUFFIX
+from core.files.opening import Overrides
+from core.files.script import save_script
+from core.files.spreadsheets import save_history, save_table
+from core.messages import Message, shortened, tr
+from core.teaching.samples import SAMPLES
+from core.training.run import Run
+from gui.actions.importing import ImportDialog
+from gui.actions.keeper import Keeper
+from gui.state.document import Source
+from gui.state.lab import Lab
+from gui.state.notices import Notice
+from gui.state.storage import Storage
+from gui.theme import Theme
+from gui.widgets.parts import Keys, action, unmarked
+
+
+class Picture(Protocol):
+    """One plot, or several side by side."""
+
+    name: str
+    title: str
+
+    def image(self) -> QImage: ...
+    def png(self) -> bytes: ...
+    def svg(self) -> bytes: ...
+
+
+class FileMenu(QMenu):
+    def __init__(
+        self,
+        parent: QWidget,
+        lab: Lab,
+        storage: Storage,
+        keeper: Keeper,
+        theme: Theme,
+        pictures: Sequence[Picture],
+    ) -> None:
+        super().__init__(tr("&File"), parent)
+        self._lab, self._storage, self._keeper, self._theme = lab, storage, keeper, theme
+        make = partial(action, self)
+        self.addAction(
+            make(tr("New blank table"), partial(keeper.before_replacing, storage.new), Keys.New, name="new")
+        )
+        self.addAction(make(tr("Open…"), self._open, Keys.Open, name="open"))
+        self._recent = self.addMenu(tr("Open recent"))
+        samples = self.addMenu(tr("Samples"))
+        for key, sample in SAMPLES.items():
+            opening = partial(keeper.before_replacing, partial(storage.open_sample, key))
+            samples.addAction(make(tr(sample.title), opening, name=f"sample_{key}"))
+        self.addAction(make(tr("Import options…"), self._import, "Ctrl+Shift+O", name="import_options"))
+        self.addSeparator()
+        self.addAction(make(tr("Save"), keeper.save, Keys.Save, name="save"))
+        self.addAction(make(tr("Save as…"), keeper.save_as, "Ctrl+Shift+S", name="save_as"))
+        self.addSeparator()
+        self.addAction(make(tr("Save the table as CSV…"), self._export_table, name="export_table"))
+        self._need_run = [
+            make(tr("Export the history as CSV…"), self._export_history, name="export_history"),
+            make(tr("Export a NumPy script…"), self._export_script, name="export_script"),
+        ]
+        self.addActions(self._need_run)
+        plots = self.addMenu(tr("Export plots"))
+        for picture in pictures:
+            menu = plots.addMenu(picture.title)
+            menu.addAction(make(tr("Copy"), partial(self._copy, picture), name=f"copy_{picture.name}"))
+            for kind in ("png", "svg"):
+                saving = partial(self._export_picture, picture, kind)
+                menu.addAction(make(f"{kind.upper()}…", saving, name=f"{kind}_{picture.name}"))
+        self.addSeparator()
+        leave = make(tr("Quit"), parent.window().close, "Ctrl+Q", name="quit")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+        self.addAction(leave)
+        self.aboutToShow.connect(self._list_recent)
+        lab.runs.changed.connect(self._enable)
+        storage.options_wanted.connect(self._ask_options)
+        self._enable()
+
+    def _enable(self) -> None:
+        for command in self._need_run:
+            command.setEnabled(self._lab.runs.current is not None)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in self._lab.preferences.recent:
+            text = unmarked(f"{shortened(path.name, 60)}  ({shortened(path.parent.name, 30)})")
+            self._recent.addAction(action(self._recent, text, partial(self._replace_with, path)))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _replace_with(self, path: Path, overrides: Overrides | None = None) -> None:
+        self._keeper.before_replacing(partial(self._storage.open, path, overrides))
+
+    def _choose_file(self, title: str, more: str = "") -> Path | None:
+        endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
+        return self._keeper.what_to_open(title, f"{tr('Data files')} ({endings}{more})")
+
+    def _open(self) -> None:
+        if path := self._choose_file(tr("Open a data file or an experiment"), f" *{SUFFIX}"):
+            self._replace_with(path)
+
+    def _import(self) -> None:
+        """For the data file that is open, or else for one to be chosen."""
+        source = self._lab.document.source
+        if source.options:
+            self._ask_options(source)
+        elif path := self._choose_file(tr("Choose a data file")):
+            self._ask_options(Source(path=path))
+
+    def _ask_options(self, source: Source) -> None:
+        if source.path:
+            dialog = ImportDialog(
+                self._keeper.window, self._lab.worker, self._theme, source.path, source.options or Options()
+            )
+            if dialog.exec():
+                self._replace_with(source.path, Overrides(options=dialog.options))
+            dialog.deleteLater()
+
+    def _export_table(self) -> None:
+        if path := self._keeper.where_to_save(tr("Save the table"), "CSV", ".csv", tr("table")):
+            self._storage.export(path, partial(save_table, path, self._lab.document.experiment.table))
+
+    def _export_history(self) -> None:
+        self._export_run(
+            self._keeper.where_to_save(tr("Export the history"), "CSV", ".csv", tr("history")), save_history
+        )
+
+    def _export_script(self) -> None:
+        self._export_run(self._keeper.where_to_save(tr("Export a script"), "Python", ".py"), save_script)
+
+    def _export_run(self, path: Path | None, save: Callable[[Path, Run, Progress], None]) -> None:
+        """A copy is written, because the run itself may go on meanwhile."""
+        if path and (run := self._lab.runs.current):
+            self._storage.export(path, partial(save, path, run.cut(run.last)))
+
+    def _export_picture(self, picture: Picture, kind: str) -> None:
+        if path := self._keeper.where_to_save(tr("Export plots"), kind.upper(), f".{kind}", picture.name):
+            data = picture.png() if kind == "png" else picture.svg()
+            self._storage.export(path, lambda _: write_atomically(path, [data]))
+
+    def _copy(self, picture: Picture) -> None:
+        QApplication.clipboard().setImage(picture.image())
+        self._lab.notices.tell(Notice(Message("copied", "The picture is on the clipboard.")))

@@ -1,0 +1,113 @@
+"""The dialog that overrides the reader's decisions, with a live preview."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from core.data.delimited import SEPARATORS
+from core.data.reading import Options, Reading, read_file
+from core.messages import InputError, later, shortened, tr
+from gui.state.worker import Worker
+from gui.theme import Theme
+from gui.widgets.parts import Choice, column, holder, label, row, set_role
+from gui.widgets.sheet import Contents, Sheet
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "gb18030": later("Simplified Chinese (GBK)"),
+    "big5": later("Traditional Chinese (Big5)"),
+    "cp932": later("Japanese (Shift JIS)"),
+    "cp949": later("Korean (949)"),
+    "cp1251": later("Cyrillic (1251)"),
+    "cp1252": later("Western European (1252)"),
+}
+MOST_TITLE_ROWS = 100
+
+
+class ImportDialog(QDialog):
+    def __init__(self, parent: QWidget, worker: Worker, theme: Theme, path: Path, options: Options) -> None:
+        super().__init__(parent)
+        self._worker, self._path, self.options = worker, path, options
+        self._offers: dict[str, dict[Any, str]] = {
+            "sheet": {},
+            "encoding": {code: tr(name) for code, name in ENCODINGS.items()},
+            "separator": {mark: tr(name) for mark, name in SEPARATORS.items()},
+            "decimal": {".": tr("point: 1.5"), ",": tr("comma: 1,5")},
+            "header_row": {0: tr("no header")} | {k: str(k) for k in range(1, MOST_TITLE_ROWS + 1)},
+        }
+        names = tr("Sheet"), tr("Encoding"), tr("Separator"), tr("Decimal mark"), tr("Header row")
+        self._form = QFormLayout()
+        self.choices: dict[str, Choice] = {}
+        for key, name in zip(self._offers, names, strict=True):
+            self.choices[key] = Choice(name, partial(self._choose, key))
+            self.choices[key].setMinimumWidth(theme.px(250))
+            self._form.addRow(name, self.choices[key])
+        self.preview, self.notes = Sheet(tr("Preview"), theme), label(wrap=True)
+        self._buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
+        )
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        card = holder(column(self.preview, margins=(4, 4, 4, 4)), "card")
+        layout = column(
+            row(self._form, None), card, self.notes, self._buttons, spacing=10, margins=(14, 14, 14, 12)
+        )
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setWindowTitle(tr("Import options: {name}", name=shortened(path.name, 60)))
+        self.resize(theme.px(640), min(theme.px(500), 640))
+        self._offer(Options())
+        self._read()
+
+    def done(self, result: int) -> None:
+        self._worker.cancel("import")
+        super().done(result)
+
+    def _choose(self, key: str, value: Any) -> None:
+        self.options = replace(self.options, **{key: value})
+        self._read()
+
+    def _read(self) -> None:
+        self._worker.submit(
+            "import", partial(read_file, self._path, self.options, preview=True), self._show, self._refuse
+        )
+
+    def _offer(self, used: Options) -> None:
+        """Automatic says what it came to."""
+        for key, wanted in asdict(self.options).items():
+            offers, found = self._offers[key], getattr(used, key)
+            automatic = tr("Automatic")
+            if wanted is None and found is not None:
+                automatic = tr("Automatic: {choice}", choice=offers.get(found, found))
+            given = {} if wanted is None or wanted in offers else {wanted: str(wanted)}
+            self.choices[key].offer({None: automatic} | offers | given)
+            self.choices[key].setCurrentIndex(0 if wanted is None else self.choices[key].findData(wanted))
+            workbook = bool(self._offers["sheet"])
+            self._form.setRowVisible(
+                self.choices[key], key in ("decimal", "header_row") or workbook == (key == "sheet")
+            )
+
+    def _show(self, reading: Reading) -> None:
+        table = reading.table
+        self._offers["sheet"] = {name: name for name in reading.sheets}
+        self._offer(reading.used)
+
+        def cells(first: int, stop: int) -> list[list[str]]:
+            return [[shortened(each.text(k), 24) for each in table.columns] for k in range(first, stop)]
+
+        self.preview.fill(Contents([shortened(each.label, 24) for each in table.columns], len(table), cells))
+        self._say("\n".join(map(str, reading.notes[:3])), "muted")
+
+    def _refuse(self, error: InputError) -> None:
+        self._offer(Options())
+        self.preview.fill(Contents())
+        self._say(str(error), "bad")
+
+    def _say(self, text: str, role: str) -> None:
+        self.notes.setText(text)
+        set_role(self.notes, role)
+        self._buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(role != "bad")

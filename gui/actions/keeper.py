@@ -1,0 +1,102 @@
+"""Asking before unsaved work is replaced, and asking where files are."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from core.files.experiments import SUFFIX, is_experiment
+from core.messages import shortened, tr
+from gui.state.lab import Lab
+from gui.state.storage import Storage
+
+Button = QMessageBox.StandardButton
+
+
+class Keeper(QObject):
+    def __init__(self, window: QWidget, lab: Lab, storage: Storage) -> None:
+        super().__init__(window)
+        self.window, self._lab, self._storage = window, lab, storage
+
+    @property
+    def title(self) -> str:
+        return str(self._lab.document.source.title) or tr("Untitled")
+
+    def before_replacing(self, then: Callable[[], object]) -> None:
+        """Call `then` once everything is saved or given up: what is open, and what a lesson put aside."""
+
+        def second() -> None:
+            if self._lab.aside and self._lab.aside.modified:
+                self._lab.bring_back()
+                self._ask(then)
+            else:
+                then()
+
+        self._ask(second)
+
+    def before_leaving_page(self, then: Callable[[], object]) -> None:
+        if self._lab.document.source.lesson:
+            self._ask(then)
+        else:
+            then()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        path = self._lab.document.source.path
+        if path and is_experiment(path):
+            self._storage.save(path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        if path := self.where_to_save(tr("Save the experiment"), tr("Descent Lab experiments"), SUFFIX):
+            self._storage.save(path, then)
+
+    def what_to_open(self, title: str, kinds: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(
+            self.window, title, str(self._folder()), f"{kinds};;{tr('All files')} (*)"
+        )
+        return Path(name) if name else None
+
+    def where_to_save(self, title: str, kind: str, suffix: str, tag: str = "") -> Path | None:
+        source = self._lab.document.source
+        stem = source.path.stem if source.path else "".join(c if c.isalnum() else " " for c in self.title)
+        suggested = self._folder() / ("-".join(filter(None, (" ".join(stem.split()), tag))) + suffix)
+        name, _ = QFileDialog.getSaveFileName(self.window, title, str(suggested), f"{kind} (*{suffix})")
+        if not name or name.lower().endswith(suffix):
+            return Path(name) if name else None
+        # The dialog has asked about overwriting the name as typed, not the name with its ending.
+        path = Path(name + suffix)
+        question = tr("“{name}” already exists. Replace it?", name=path.name)
+        return (
+            None
+            if path.exists() and self._question(question, Button.Yes | Button.No, Button.No) != Button.Yes
+            else path
+        )
+
+    def _folder(self) -> Path:
+        recent = self._lab.preferences.recent
+        return recent[0].parent if recent else Path.home()
+
+    def _ask(self, then: Callable[[], object]) -> None:
+        if not self._lab.desk.modified:
+            then()
+            return
+        self._lab.playback.pause()
+        question = tr("Save the changes to “{name}”?", name=shortened(self.title, 60))
+        answer = self._question(question, Button.Save | Button.Discard | Button.Cancel, Button.Save)
+        if answer == Button.Save:
+            self.save(partial(self._ask, then))
+        elif answer == Button.Discard:
+            then()
+
+    def _question(self, text: str, buttons: Button, default: Button) -> int:
+        box = QMessageBox(QMessageBox.Icon.Question, "Descent Lab", text, buttons, self.window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setDefaultButton(default)
+        if buttons & Button.Discard:
+            box.button(Button.Discard).setText(tr("Don't save"))
+        answer = box.exec()
+        box.deleteLater()
+        return answer

@@ -1,0 +1,127 @@
+"""The Edit, View, Lessons and Help menus."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from core.messages import LANGUAGES, language, tr
+from core.teaching.lessons import built_in, read_lesson
+from core.teaching.samples import WORKED_EXAMPLES
+from gui.actions.keeper import Keeper
+from gui.actions.sheets import show_about, show_shortcuts
+from gui.state.course import Course
+from gui.state.lab import Lab
+from gui.state.storage import Storage
+from gui.theme import Theme
+from gui.widgets.parts import Keys, action
+
+
+class EditMenu(QMenu):
+    def __init__(self, parent: QWidget, lab: Lab, groups: Sequence[list[QAction]]) -> None:
+        super().__init__(tr("&Edit"), parent)
+        self._lab = lab
+        self._undo = action(self, tr("Undo"), lab.document.undo, Keys.Undo, name="undo")
+        self._redo = action(self, tr("Redo"), lab.document.redo, Keys.Redo, "Ctrl+Y", name="redo")
+        for group in ([self._undo, self._redo], *groups):
+            self.addSeparator()
+            self.addActions(group)
+        for signal in (lab.desk_changed, lab.worker.changed):
+            signal.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        history, free = self._lab.document.history, not self._lab.loading
+        self._undo.setEnabled(free and bool(history.past))
+        self._redo.setEnabled(free and bool(history.future))
+
+
+class ViewMenu(QMenu):
+    def __init__(
+        self, parent: QWidget, lab: Lab, tabs: Mapping[str, str], reframe: Callable[[], object]
+    ) -> None:
+        super().__init__(tr("&View"), parent)
+        self._preferences, window = lab.preferences, parent.window()
+        for k, (name, title) in enumerate(tabs.items(), 1):
+            self.addAction(
+                action(self, title, partial(lab.view.set, tab=name), f"Ctrl+{k}", name=f"tab_{name}")
+            )
+        self.addSeparator()
+        self.addAction(action(self, tr("Back to the framed view"), reframe, "Ctrl+0", name="reframe"))
+        presenting = lab.preferences.presenting
+        present = action(
+            self,
+            tr("Presentation mode"),
+            partial(lab.preferences.present, not presenting),
+            "F9",
+            name="presentation",
+        )
+        present.setCheckable(True)
+        present.setChecked(presenting)
+        self.addAction(present)
+        self.addAction(
+            action(self, tr("Full screen"), partial(_toggle_full_screen, window), "F11", name="full_screen")
+        )
+        self.addSeparator()
+        themes = {"system": tr("Follow the system"), "light": tr("Light"), "dark": tr("Dark")}
+        self._offer(tr("Theme"), "theme", themes, lab.preferences.get("theme", "system"))
+        # Named in both languages, so that it can be found from either.
+        languages = {"system": tr("Follow the system")} | LANGUAGES
+        follows = lab.preferences.get("language", "system") == "system" and not lab.preferences.language_given
+        self._offer("Language / 语言", "language", languages, "system" if follows else language())
+
+    def _offer(self, title: str, key: str, options: Mapping[str, str], chosen: str) -> None:
+        menu = self.addMenu(title)
+        group = QActionGroup(menu)
+        for value, text in options.items():
+            command = action(menu, text, partial(self._preferences.set, key, value), name=f"{key}_{value}")
+            command.setCheckable(True)
+            command.setChecked(value == chosen)
+            menu.addAction(group.addAction(command))
+
+
+class LessonsMenu(QMenu):
+    def __init__(self, parent: QWidget, course: Course, storage: Storage, keeper: Keeper) -> None:
+        super().__init__(tr("&Lessons"), parent)
+        self._course, self._keeper = course, keeper
+        self._lessons: dict[Path, QAction] = {}
+        for k, path in enumerate(built_in(), 1):
+            self._lessons[path] = action(self, path.stem, partial(course.open, path), name=f"lesson_{k}")
+            self.addAction(self._lessons[path])
+        self.addSeparator()
+        for k, (title, (key, settings)) in enumerate(WORKED_EXAMPLES.items(), 1):
+            opening = partial(keeper.before_replacing, partial(storage.open_sample, key, settings, title))
+            self.addAction(action(self, tr(title), opening, name=f"example_{k}"))
+        self.addSeparator()
+        self.addAction(action(self, tr("Open a lesson file…"), self._open, name="open_lesson"))
+        self._close = action(self, tr("Close the lesson"), course.close, name="close_lesson")
+        self.addAction(self._close)
+        self.aboutToShow.connect(self._name_lessons)
+
+    def _name_lessons(self) -> None:
+        """Only now, so that launching reads no lesson."""
+        for k, (path, command) in enumerate(self._lessons.items(), 1):
+            title = str(read_lesson(path).title)
+            numbered = title if title[0].isdigit() else f"{k}. {title}"
+            command.setText(numbered + "  ✓" * self._course.is_done(path))
+        self._close.setEnabled(self._course.lesson is not None)
+
+    def _open(self) -> None:
+        if path := self._keeper.what_to_open(tr("Open a lesson"), f"{tr('Lesson')} (*.toml)"):
+            self._course.open(path)
+
+
+class HelpMenu(QMenu):
+    def __init__(self, bar: QMenuBar, theme: Theme) -> None:
+        super().__init__(tr("&Help"), bar)
+        self.addAction(
+            action(self, tr("Shortcuts"), partial(show_shortcuts, bar, theme), "F1", name="shortcuts")
+        )
+        self.addAction(action(self, tr("About Descent Lab"), partial(show_about, bar.window()), name="about"))
+
+
+def _toggle_full_screen(window: QWidget) -> None:
+    window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)

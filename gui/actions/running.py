@@ -1,0 +1,66 @@
+"""The Run menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from core.messages import tr
+from core.teaching.compare import COMPARISONS
+from gui.state.adviser import Adviser
+from gui.state.lab import Lab
+from gui.state.playback import SPEEDS
+from gui.theme import Theme
+from gui.widgets.parts import action
+
+
+class RunMenu(QMenu):
+    def __init__(self, parent: QWidget, lab: Lab, adviser: Adviser, theme: Theme) -> None:
+        super().__init__(tr("&Run"), parent)
+        self._lab, playback = lab, lab.playback
+        self._icons = {name: theme.icon(name) for name in ("play", "pause")}
+        self.transport = {
+            name: action(self, text, act, *keys, name=name)
+            for name, text, act, *keys in (
+                ("restart", tr("Restart"), playback.restart, "F4", "Ctrl+R"),
+                ("back", tr("Back"), playback.back, "F6", "Ctrl+["),
+                ("play", tr("Play"), playback.toggle, "F5", "Ctrl+P"),
+                ("step", tr("Step"), playback.step, "F7", "Ctrl+]"),
+                ("finish", tr("Finish"), playback.finish, "F8", "Ctrl+Return"),
+            )
+        }
+        for name, command in self.transport.items():
+            command.setIcon(theme.icon(name, theme.on_accent if name == "step" else ""))
+            command.setIconVisibleInMenu(False)
+            command.setAutoRepeat(name in ("back", "step"))
+            command.setToolTip(f"{command.text()} ({command.shortcut().toString()})")
+        self.addActions(list(self.transport.values()))
+        self.addSeparator()
+        self.addAction(action(self, tr("Faster"), partial(self._change_speed, 1), "Ctrl+.", name="faster"))
+        self.addAction(action(self, tr("Slower"), partial(self._change_speed, -1), "Ctrl+,", name="slower"))
+        self.addSeparator()
+        self.pin = action(self, tr("Pin this run"), lab.runs.pin, "Ctrl+K", name="pin")
+        self._unpin = action(self, tr("Unpin all"), partial(lab.runs.repin, ()), name="unpin_all")
+        self.addActions([self.pin, self._unpin])
+        self.comparisons = self.addMenu(tr("Compare"))
+        for kind, title in COMPARISONS.items():
+            self.comparisons.addAction(
+                action(self, tr(title), partial(adviser.compare, kind), name=f"compare_{kind}")
+            )
+        for signal in (lab.worker.changed, lab.runs.changed, playback.changed):
+            signal.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        runs, playing, play = self._lab.runs, self._lab.playback.playing, self.transport["play"]
+        usable = (runs.current is not None or runs.pending) and not self._lab.loading
+        for command in (*self.transport.values(), self.pin, *self.comparisons.actions()):
+            command.setEnabled(usable)
+        self._unpin.setEnabled(bool(runs.pinned))
+        if (text := tr("Pause") if playing else tr("Play")) != play.text():
+            play.setText(text)
+            play.setIcon(self._icons["pause" if playing else "play"])
+            play.setToolTip(f"{text} ({play.shortcut().toString()})")
+
+    def _change_speed(self, by: int) -> None:
+        playback = self._lab.playback
+        playback.set_speed(SPEEDS[min(max(SPEEDS.index(playback.speed) + by, 0), len(SPEEDS) - 1)])

@@ -1,0 +1,81 @@
+"""The shortcuts sheet, and the About box."""
+
+import re
+
+from PySide6.QtCore import QMargins, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMenu, QMenuBar, QMessageBox, QWidget
+
+from core.messages import tr
+from gui.state.preferences import home
+from gui.theme import Theme
+from gui.widgets.parts import column, label, row, scrolling
+
+Lines = list[tuple[str, str]]
+
+
+def show_shortcuts(bar: QMenuBar, theme: Theme) -> None:
+    """Read from the menus themselves, so that it cannot go out of date."""
+    menus = [menu for command in bar.actions() if isinstance(menu := command.menu(), QMenu)]
+    file, edit, run, view = ((re.sub(r"\(&.\)|&", "", menu.title()), _lines(menu)) for menu in menus[:4])
+    plots = [
+        (tr("Set the start"), tr("click the contour")),
+        (tr("Go to an iteration"), tr("click the curve")),
+        (tr("Add a point"), tr("double-click")),
+        (tr("Remove a point"), tr("right-click")),
+        (tr("Zoom"), tr("scroll, or + −")),
+        (tr("Pan"), tr("drag, or arrow keys")),
+    ]
+    grids = (_grid(*groups) for groups in ((run, (tr("Plots"), plots)), (file, view), (edit,)))
+    dialog = QDialog(bar.window())
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(tr("Shortcuts"))
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    close.rejected.connect(dialog.reject)
+    sheet = row(*grids, spacing=theme.px(30), margins=(18, 10, 18, 14))
+    dialog.setLayout(column(scrolling(sheet), row(close, margins=(10, 0, 10, 8))))
+    wanted = sheet.sizeHint().grownBy(QMargins(0, 0, 16, close.sizeHint().height() + 26))
+    dialog.resize(wanted.boundedTo(bar.screen().availableSize() * 0.94))
+    dialog.show()
+
+
+def show_about(window: QWidget) -> None:
+    lines = [
+        tr("Descent Lab: a debugger for gradient descent on linear regression."),
+        tr(
+            "The Palmer penguins data (CC0) was collected by Kristen Gorman at Palmer Station, Antarctica LTER, and published by Horst, Hill and Gorman (2020)."
+        ),
+        tr("Preferences, autosaves and the log are kept in {folder}", folder=home()),
+    ]
+    box = QMessageBox(QMessageBox.Icon.NoIcon, tr("About Descent Lab"), "\n\n".join(lines), parent=window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setIconPixmap(window.windowIcon().pixmap(64))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def _lines(menu: QMenu) -> Lines:
+    native, transport = QKeySequence.SequenceFormat.NativeText, ("restart", "back", "play", "step", "finish")
+    return [
+        (
+            command.text(),
+            "  /  ".join(key.toString(native) for key in keys[: 1 + (command.objectName() in transport)]),
+        )
+        for command in menu.actions()
+        if (keys := command.shortcuts())
+    ]
+
+
+def _grid(*groups: tuple[str, Lines]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(16)
+    grid.setVerticalSpacing(3)
+    for title, lines in groups:
+        heading = label(title, "title")
+        heading.setContentsMargins(0, 8, 0, 2)
+        grid.addWidget(heading, grid.rowCount(), 0)
+        for text, keys in lines:
+            grid.addWidget(label(text), line := grid.rowCount(), 0)
+            grid.addWidget(label(keys, "muted"), line, 1)
+    grid.setRowStretch(grid.rowCount(), 1)
+    return grid

@@ -1,0 +1,197 @@
+"""Starting the window: its language and theme, and what happens when something goes wrong."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import (
+    QLibraryInfo,
+    QLocale,
+    QMessageLogContext,
+    QObject,
+    QTimer,
+    QtMsgType,
+    QTranslator,
+    qInstallMessageHandler,
+)
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication
+
+from core.cli.options import chosen_language, parse
+from core.files.opening import Overrides
+from core.messages import LANGUAGES, Message, language, nearest_language, set_language, shortened, tr
+from gui import theme
+from gui.state.lab import Lab
+from gui.state.notices import Notice
+from gui.state.preferences import Preferences, home
+from gui.window import Window
+
+FIRST_SAMPLE = "taxi"
+LOG = "descent-lab.log"
+log = logging.getLogger("descent-lab")
+
+
+class Launcher(QObject):
+    """Makes a window, and dresses it again whenever the language or the theme changes."""
+
+    def __init__(self, app: QApplication, preferences: Preferences) -> None:
+        super().__init__()
+        self._app, self._preferences = app, preferences
+        self.lab = Lab(preferences)
+        self.window = Window(self.lab)
+        self._qt_texts = QTranslator(self)
+        self._later = QTimer(self, singleShot=True)  # not while the menu that asked is still at work
+        self._later.timeout.connect(self._dress)
+        preferences.changed.connect(self._follow)
+        app.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def start(self, path: Path | None = None, overrides: Overrides | None = None) -> Window:
+        self._dress()
+        storage = self.window.storage
+        if path and path.suffix.lower() != ".toml":
+            storage.open(path, overrides)
+            self.lab.worker.changed.connect(self._fall_back)
+        else:
+            storage.open_sample(FIRST_SAMPLE)
+            if overrides:
+                with self.lab.refusing():
+                    storage.open_sample(FIRST_SAMPLE, overrides.settings)
+            if path:
+                self.window.open(path)
+        self.window.autosave.offer_recovery()
+        self.window.show()
+        return self.window
+
+    def report(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        """The hook for an exception that nothing expected."""
+        log.error("Unexpected exception", exc_info=(kind, error, trace))
+        message = Message(
+            "fault",
+            "Something went wrong ({detail}). Your work is still here; it is wise to save it. The details are in {log}.",
+            detail=shortened(f"{kind.__name__}: {error}", 120),
+            log=home() / LOG,
+        )
+        self.lab.playback.pause()
+        if [str(notice.message) for notice in self.lab.notices.under("error")] != [str(message)]:
+            self.lab.notices.post("error", [Notice(message, "error")])
+
+    def _fall_back(self) -> None:
+        """If the file named at launch does not open, its message is shown over the first sample."""
+        if not self.lab.loading:
+            self.lab.worker.changed.disconnect(self._fall_back)
+            if not self.lab.document.source.title and not self.lab.document.history.past:
+                errors = self.lab.notices.under("error")
+                self.window.storage.open_sample(FIRST_SAMPLE)
+                self.lab.notices.post("error", errors)
+
+    def _follow(self, key: str) -> None:
+        if key == "language":
+            self._preferences.language_given = None
+        if key in ("language", "theme", "presenting"):
+            self._later.start()
+
+    def _follow_system(self) -> None:
+        self._later.start()
+
+    def _dress(self) -> None:
+        if self._app.activeModalWidget() or self._app.activePopupWidget():
+            self._later.start(200)
+            return
+        preferences, spoken = self._preferences, language()
+        set_language(wanted_language(preferences))
+        chosen = theme.choose(preferences.get("theme", "system"), preferences.presenting)
+        self._app.removeTranslator(self._qt_texts)
+        if self._qt_texts.load(
+            f"qtbase_{language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        ):
+            self._app.installTranslator(self._qt_texts)
+        self.window.clear()
+        theme.apply(self._app, chosen)
+        self.window.build(chosen)
+        if language() != spoken:
+            self.window.storage.retranslate_sample()
+        self._check_font()
+
+    def _check_font(self) -> None:
+        """Said in English, since the Chinese could not be read."""
+        missing = language() == "zh_CN" and not QFontDatabase.families(
+            QFontDatabase.WritingSystem.SimplifiedChinese
+        )
+        text = "No Chinese font is installed, so Chinese shows as boxes. Install one (on Debian or Ubuntu: sudo apt install fonts-noto-cjk), or choose View > Language > English."
+        self.lab.notices.post("font", [Notice(Message("font", "{text}", text=text), "warning")] * missing)
+
+
+def wanted_language(preferences: Preferences) -> str:
+    chosen = preferences.language_given or preferences.get("language")
+    return chosen if chosen in LANGUAGES else nearest_language(next(iter(QLocale.system().uiLanguages()), ""))
+
+
+def main(arguments: Sequence[str]) -> int:
+    preferences = Preferences()
+    set_language(wanted_language(preferences))
+    preferences.language_given = chosen_language(arguments)
+    set_language(wanted_language(preferences))
+    given, overrides = parse(arguments, fit=False)
+    _start_log()
+    qInstallMessageHandler(_hear_qt)
+    app = prepare_application()
+    launcher = Launcher(app, preferences)
+    sys.excepthook = launcher.report
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the next event
+    window = launcher.start(given.file, overrides)
+    gc.freeze()
+    try:
+        return app.exec()
+    finally:
+        window.stop_threads()
+
+
+def prepare_application() -> QApplication:
+    app = QApplication.instance()
+    app = app if isinstance(app, QApplication) else QApplication(["descent-lab"])
+    app.setApplicationName("Descent Lab")
+    app.setStyle("Fusion")
+    app.setWindowIcon(theme.app_icon())
+    # Every call into Qt lets go of the interpreter, and by default waits 5 ms to get it back from a worker.
+    sys.setswitchinterval(0.0002)
+    # A collection on a worker would destroy Qt objects there, and deadlock.
+    gc.disable()
+    collector = QTimer(app, interval=2000)
+    collector.timeout.connect(_collect)
+    collector.start()
+    return app
+
+
+def _collect() -> None:
+    young, middle, old = gc.get_count()
+    if young > 200:
+        gc.collect(2 if old > 3 else 1 if middle > 3 else 0)
+
+
+def _start_log() -> None:
+    with suppress(OSError):  # then only standard error gets it
+        home().mkdir(parents=True, exist_ok=True)
+        log.addHandler(RotatingFileHandler(home() / LOG, maxBytes=1_000_000, backupCount=1, encoding="utf-8"))
+    if sys.stderr:
+        log.addHandler(logging.StreamHandler())
+        log.handlers[-1].setLevel(logging.ERROR)
+    for handler in log.handlers:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+
+
+def _hear_qt(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+    """Qt aborts when it finds no display, unless this leaves first."""
+    log.warning("Qt: %s", text)
+    if kind == QtMsgType.QtFatalMsg and "platform plugin" in text:
+        advice = tr(
+            "The window cannot open: there is no display, or a library that Qt needs is missing (see the README). Without a window, use: descent-lab fit FILE"
+        )
+        print(f"descent-lab: {advice}", file=sys.stderr, flush=True)
+        os._exit(2)

@@ -1,0 +1,287 @@
+"""The settings of the descent."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
+
+from core.messages import later, tr
+from core.notation import exact, number
+from core.training.run import Run
+from core.training.settings import CHOICES, parse_setting
+from gui.state.lab import Lab
+from gui.theme import Theme, faded
+from gui.widgets.parts import (
+    Choice,
+    Elided,
+    Field,
+    column,
+    holder,
+    label,
+    row,
+    scrolling,
+    set_role,
+    switch,
+    tip,
+)
+from gui.widgets.slider import Slider
+
+NOTCHES = 20  # to a decade
+BELOW, ABOVE = 4, 1  # decades on the slider, either side of the limit
+_TEXTS = {
+    "alpha": (
+        later("Learning rate α"),
+        later(
+            "How far each step goes along the slope. Too small and descent crawls; above the limit it overshoots more each time. It can be changed during a run."
+        ),
+    ),
+    "scaling": (
+        later("Scaling"),
+        later(
+            "Brings the features to similar ranges, which makes the bowl rounder and descent faster. A is (x − min) / (max − min), B is (x − mean) / (max − min), and Standardise is (x − mean) / σ."
+        ),
+    ),
+    "rule": (
+        later("Rule"),
+        later(
+            "Simultaneous takes every partial derivative at the same θ: that is gradient descent. Sequential moves one θⱼ before taking the next partial. Momentum and Adam remember earlier steps, and Newton uses the bowl's curvature."
+        ),
+    ),
+    "beta": (
+        later("Momentum β"),
+        later("The share of its speed that momentum keeps from one step to the next."),
+    ),
+    "batching": (
+        later("Batching"),
+        later(
+            "Which rows a step reads: all of them, a few, or one at random. Fewer rows make a step cheaper but noisier."
+        ),
+    ),
+    "batch_size": (
+        later("Batch size"),
+        later(
+            "Rows in one step. Larger batches are steadier, and cost more. Leave it empty for the usual size."
+        ),
+    ),
+    "start": (
+        later("Start"),
+        later(
+            "Where descent begins. J has a single valley, so every start leads to the same lowest cost. Type θ₀, θ₁, … in the units descended, or click the contour."
+        ),
+    ),
+    "seed": (
+        later("Seed"),
+        later("Fixes the random start and the batches. The same seed gives the same run."),
+    ),
+    "iterations": (later("Iteration limit"), later("Play and Finish stop here. Step can still go further.")),
+    "tolerance": (
+        later("Tolerance"),
+        later(
+            "The run has converged once J − J* ≤ tolerance × var(y)/2, where J* is the least cost. With 0 it never stops early."
+        ),
+    ),
+}
+
+
+class AlphaSlider(Slider):
+    """Logarithmic, with the stable range and its limit marked."""
+
+    limit: float | None = None
+
+    def paint_track(self, painter: QPainter) -> None:
+        theme = self.theme
+        if self.limit is None:
+            self.paint_stretch(painter, self.minimum(), self.maximum(), theme.border)
+            return
+        edge, middle = math.log10(self.limit) * NOTCHES, self.height() / 2
+        self.paint_stretch(painter, self.minimum(), edge, faded(theme.good, 0.6))
+        painter.setPen(QPen(faded(theme.bad, 0.7), theme.px(3), Qt.PenStyle.DotLine, Qt.PenCapStyle.FlatCap))
+        painter.drawLine(QPointF(self.place(edge), middle), QPointF(self.place(self.maximum()), middle))
+        painter.setPen(QPen(QColor(theme.text), 1.5))
+        painter.drawLine(QPointF(self.place(edge), 3), QPointF(self.place(edge), self.height() - 3))
+
+
+class Controls(QFrame):
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__()
+        self._lab, self._theme = lab, theme
+        self._gesture: object = None
+        self._rows: dict[str, list[QWidget]] = {}
+        self._fields = {
+            key: Field(tr(name), partial(self._type, key))
+            for key, (name, _) in _TEXTS.items()
+            if key not in CHOICES
+        }
+        self._choices = {
+            key: Choice(
+                tr(_TEXTS[key][0]),
+                partial(self._set, key),
+                {value: tr(name) for value, name in options.items()},
+            )
+            for key, options in CHOICES.items()
+        }
+        starts = {"zeros": tr("Zeros"), "random": tr("Random"), "typed": tr("Typed")}
+        self._start = Choice(tr("Start"), self._choose_start, starts)
+        self._start.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, starts.values())) + 34)
+        self._shuffle = QCheckBox(tr("Shuffle"))
+        self._shuffle.setToolTip(
+            tip(tr("Off, the batches follow the table's order, which is easier to check by hand."))
+        )
+        self._shuffle.clicked.connect(partial(self._set, "shuffle"))
+        self._auto = switch(tr("Auto"), tr("Let α follow the value suggested for this data."), self._set_auto)
+        self._limit = Elided("", "muted")
+        self._slider = AlphaSlider(tr("Learning rate α"), theme)
+        self._slider.setObjectName("alpha_slider")
+        self._slider.setToolTip(tip(tr(_TEXTS["alpha"][1])))
+        self._slider.setPageStep(NOTCHES)
+        self._slider.valueChanged.connect(self._slide)
+        self._slider.sliderPressed.connect(partial(self._set_dragging, True))
+        self._slider.sliderReleased.connect(partial(self._set_dragging, False))
+        self._lay_out()
+        lab.runs.changed.connect(self._show)
+        lab.document.edited.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        main, more = QGridLayout(), QGridLayout()
+        self._add(main, "alpha", self._fields["alpha"], self._auto)
+        main.addLayout(column(self._slider, self._limit, spacing=0), main.rowCount(), 0, 1, 2)
+        self._add(main, "scaling", self._choices["scaling"])
+        self._add(more, "rule", self._choices["rule"])
+        self._add(more, "beta", self._fields["beta"])
+        self._add(more, "batching", self._choices["batching"])
+        self._add(more, "batch_size", self._fields["batch_size"], self._shuffle)
+        self._add(more, "start", self._start, self._fields["start"])
+        for key in ("seed", "iterations", "tolerance"):
+            self._add(more, key, self._fields[key])
+        names = max(widgets[0].sizeHint().width() for widgets in self._rows.values())
+        for grid in (main, more):
+            grid.setContentsMargins(0, 0, 0, 0)
+            grid.setVerticalSpacing(4)
+            grid.setColumnMinimumWidth(0, names)
+            grid.setColumnStretch(1, 1)
+        self._more = holder(more)
+        self._fold = QToolButton()
+        self._fold.setObjectName("more_settings")
+        self._fold.setProperty("role", "fold")
+        self._fold.setText(tr("More settings"))
+        self._fold.setCheckable(True)
+        self._fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._fold.toggled.connect(self._unfold)
+        self._summary = Elided("", "muted")
+        self._summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        body = column(main, row(self._fold, self._summary), self._more, None, spacing=3, margins=(8, 7, 8, 3))
+        self._body = body
+        self.setProperty("role", "card")
+        self.setLayout(column(scrolling(body), margins=(2, 2, 2, 2)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._fold.setChecked(self._lab.preferences.get("more_settings") == "true")
+        self._unfold(self._fold.isChecked())
+
+    def sizeHint(self) -> QSize:
+        """It scrolls only when the window is too low to hold it."""
+        return self._body.sizeHint() + QSize(6, 6)
+
+    def _add(self, grid: QGridLayout, key: str, *editors: QWidget) -> None:
+        name, hint = map(tr, _TEXTS[key])
+        title, line = label(name), grid.rowCount()
+        self._rows[key] = [title, *editors]
+        (self._fields.get(key) or editors[0]).setObjectName(key)
+        for widget in (title, editors[0], self._fields.get(key, title)):
+            widget.setToolTip(tip(hint))
+        grid.addWidget(title, line, 0)
+        grid.addLayout(row(*editors, spacing=4), line, 1)
+
+    def _unfold(self, shown: bool) -> None:
+        self._more.setVisible(shown)
+        self._fold.setIcon(self._theme.icon("down" if shown else "right", self._theme.muted))
+        if shown != (self._lab.preferences.get("more_settings") == "true"):
+            self._lab.preferences.set("more_settings", str(shown).lower())
+        self.updateGeometry()
+
+    def _show(self) -> None:
+        settings, run = self._lab.document.experiment.settings, self._lab.runs.current
+        for key, choice in self._choices.items():
+            choice.choose(getattr(settings, key))
+        start = (
+            settings.start
+            if isinstance(settings.start, tuple)
+            else run.record.thetas[0].tolist()
+            if run
+            else ()
+        )
+        values = {
+            "alpha": exact(alpha) if (alpha := settings.alpha or (run and run.settings.alpha)) else "",
+            "batch_size": str(settings.batch_size or ""),
+            "start": ", ".join(map(exact, start)),
+        }
+        for key, field in self._fields.items():
+            field.show_value(values[key] if key in values else exact(getattr(settings, key)))
+        if run:
+            self._fields["batch_size"].setPlaceholderText(str(run.problem.batches(run.settings).size))
+        self._start.choose("typed" if isinstance(settings.start, tuple) else settings.start)
+        self._shuffle.setChecked(settings.shuffle)
+        self._auto.setChecked(settings.alpha is None)
+        for key, used in (("beta", settings.rule == "momentum"), ("batch_size", settings.batching != "full")):
+            for widget in self._rows[key]:
+                widget.setVisible(used)
+        for widget in (*self._rows["alpha"], self._slider):
+            widget.setEnabled(settings.rule != "newton")
+        self._summary.show_text(", ".join(self._choices[key].currentText() for key in ("rule", "batching")))
+        if not self._lab.runs.pending:
+            self._show_limit(run)
+        self.updateGeometry()
+
+    def _show_limit(self, run: Run | None) -> None:
+        limit = self._slider.limit = run.problem.alpha_limit(run.settings) if run else None
+        text, alpha = "", run.settings.alpha or 1.0 if run else 1.0
+        if run and limit:
+            noisy = run.problem.is_noisy(run.settings)
+            template = (
+                later("Full batch: stable below {limit}") if noisy else later("Stable below α = {limit}")
+            )
+            text = tr(template, limit=number(limit))
+        elif run:
+            text = (
+                tr("Newton's method needs no α.")
+                if run.settings.rule == "newton"
+                else tr("Adam has no fixed limit for α.")
+            )
+        self._limit.show_text(text)
+        set_role(self._limit, "bad" if limit and alpha >= limit else "muted")
+        if not self._gesture:
+            anchor = round(
+                math.log10(limit or (10 * run.problem.suggested_alpha(run.settings) if run else 1)) * NOTCHES
+            )
+            self._slider.blockSignals(True)
+            self._slider.setMinimum(anchor - BELOW * NOTCHES)
+            self._slider.show_value(round(math.log10(alpha) * NOTCHES), anchor + ABOVE * NOTCHES)
+        self._slider.update()
+
+    def _set(self, key: str, value: object) -> None:
+        self._lab.set_settings({key: value}, self._gesture)
+        self._show()
+
+    def _type(self, key: str, text: str) -> None:
+        self._set(key, parse_setting(key, text))
+
+    def _set_auto(self, on: bool) -> None:
+        run = self._lab.runs.current
+        self._set("alpha", None if on or not run else run.settings.alpha)
+
+    def _slide(self, notch: int) -> None:
+        self._set("alpha", float(f"{10 ** (notch / NOTCHES):.2g}"))
+
+    def _set_dragging(self, dragging: bool) -> None:
+        self._gesture = object() if dragging else None
+        self._lab.runs.set_previewing(dragging)
+
+    def _choose_start(self, kind: str) -> None:
+        if kind == "typed":
+            self._type("start", self._fields["start"].text())
+            self._fields["start"].setFocus()
+            self._fields["start"].selectAll()
+        else:
+            self._set("start", kind)

@@ -1,0 +1,215 @@
+"""What can be done to the table's cells, rows and columns."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
+
+from core.data import edits
+from core.data.reading import read_text
+from core.data.table import Table
+from core.messages import InputError, later, tr
+from gui.panels.data.view import TableView
+from gui.state.lab import Lab
+from gui.state.storage import Storage
+from gui.widgets.parts import Keys, action
+
+T = TypeVar("T")
+MOST_AT_ONCE = 20_000  # cells copied or pasted on the window's own thread
+
+
+class TableCommands(QObject):
+    def __init__(self, lab: Lab, storage: Storage, view: TableView) -> None:
+        super().__init__(view)
+        self._lab, self._storage, self._view = lab, storage, view
+        make = partial(action, view)
+        clear = make(tr("Clear"), self._clear, Keys.Delete, "Backspace", name="clear")
+        clear.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        view.addAction(clear)
+        self.cells = [
+            make(tr("Cut"), self._cut, Keys.Cut, name="cut"),
+            make(tr("Copy"), self._copy, Keys.Copy, name="copy"),
+            make(tr("Paste"), self._paste, Keys.Paste, name="paste"),
+            make(tr("Paste as a new table"), self._paste_table, "Ctrl+Shift+V", name="paste_table"),
+            clear,
+        ]
+        self._left_out = make(tr("Leave out of the fit"), self._leave_out, "Ctrl+L", name="leave_out")
+        self.rows = [
+            make(tr("Insert row"), self._insert_row, "Ctrl+I", name="insert_row"),
+            make(tr("Delete rows"), self.delete_rows, "Ctrl+-", name="delete_rows"),
+            self._left_out,
+        ]
+        self._target = make(tr("Target"), self._make_target, "Ctrl+T", name="target")
+        self._feature = make(tr("Feature"), self._toggle_features, "Ctrl+F", name="feature")
+        self.columns = [
+            self._target,
+            self._feature,
+            make(tr("Rename column…"), self.rename, "Shift+F2", name="rename_column"),
+            make(tr("Insert column"), self._insert_column, "Ctrl+Shift+I", name="insert_column"),
+            make(tr("Delete columns"), self._delete_columns, name="delete_columns"),
+        ]
+        for command in (self._left_out, self._target, self._feature):
+            command.setCheckable(True)
+        for signal in (
+            view.selectionModel().selectionChanged,
+            view.cells.dataChanged,
+            view.cells.modelReset,
+            lab.worker.changed,
+        ):
+            signal.connect(self._enable)
+        self._enable()
+
+    def menu(self, *groups: list[QAction]) -> QMenu:
+        menu = QMenu(self._view)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for group in groups:
+            menu.addSeparator()
+            menu.addActions(group)
+        return menu
+
+    def add_row(self) -> None:
+        view = self._view
+        view.cells.offer_spare_row()
+        view.go_to(len(self._table), 0)
+        view.setFocus()
+        view.edit(view.currentIndex())
+
+    def delete_rows(self) -> None:
+        if spans := self._view.selected_rows():
+            column = max(0, self._view.currentIndex().column())
+            self._lab.edit_table(partial(edits.delete_rows, spans=spans))
+            self._view.go_to(spans[0].start, column)
+
+    def rename(self) -> None:
+        for j in self._view.selected_columns()[:1]:
+            name, accepted = QInputDialog.getText(
+                self._view, tr("Rename column"), tr("Name"), text=self._table.columns[j].name
+            )
+            if accepted and name != self._table.columns[j].name:
+                self._lab.edit_table(partial(edits.rename_column, column=j, name=name))
+                self._view.measure_columns()
+
+    @property
+    def _table(self) -> Table:
+        return self._lab.document.experiment.table
+
+    def _enable(self) -> None:
+        rows, columns, roles = (
+            self._view.selected_rows(),
+            self._view.selected_columns(),
+            self._view.cells.roles,
+        )
+        for command in (*self.cells, *self.rows, *self.columns):
+            needs_nothing = command.objectName().startswith(("paste", "insert"))
+            has_subject = bool(rows if command in self.rows else columns)
+            command.setEnabled((needs_nothing or has_subject) and not self._lab.loading)
+        table = self._view.cells.table
+        self._left_out.setChecked(bool(rows) and bool(table.left_out[rows[0].start]))
+        self._target.setChecked(columns == [roles.target])
+        self._feature.setChecked(bool(columns) and set(columns) <= set(roles.features))
+
+    def _soon(self, cells: int, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        if cells <= MOST_AT_ONCE:
+            with self._lab.refusing():
+                done(work())
+        else:
+            self._lab.worker.submit("open", lambda _: work(), done, label=later("Working"))
+
+    def _copy(self, then: Callable[[], object] = lambda: None) -> None:
+        """The whole table goes with its names."""
+        table, rows, columns = self._table, self._view.selected_rows(), self._view.selected_columns()
+        whole = rows == [range(len(table))] and len(columns) == len(table.columns) and len(table) > 1
+
+        def done(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            then()
+
+        self._soon(
+            sum(map(len, rows)) * len(columns),
+            partial(edits.copied, table, rows, columns, header=whole),
+            done,
+        )
+
+    def _cut(self) -> None:
+        self._copy(self._clearing())
+
+    def _clear(self) -> None:
+        self._clearing()()
+
+    def _clearing(self) -> Callable[[], None]:
+        blocks = [block for block in self._view.blocks() if block[0]]
+
+        def edit(table: Table) -> Table:
+            for rows, columns in blocks:
+                table = edits.clear(table, rows, columns)
+            return table
+
+        return partial(self._lab.edit_table, edit)
+
+    def _paste(self) -> None:
+        text, table, lab = QApplication.clipboard().text(), self._table, self._lab
+        if not text:
+            return
+        rows, columns = (self._view.blocks() or [(range(0, 0), range(0, 1))])[0]
+        everything = (len(rows), len(columns)) == (len(table), len(table.columns))
+        if "\n" in text.strip() and (
+            everything or not len(table) or (rows.start == columns.start == 0 and _has_header(text))
+        ):
+            self._paste_table()
+            return
+
+        def work() -> Table:
+            block = edits.pasted(text) or [[""]]
+            if len(block) == len(block[0]) == 1:  # one value fills the selection
+                block = [list(block[0]) * len(columns)] * max(1, len(rows))
+            return edits.put(table, rows.start, columns.start, block)
+
+        self._soon(
+            max(len(text) // 8, len(rows) * len(columns)), work, lambda new: lab.edit_table(lambda _: new)
+        )
+
+    def _paste_table(self) -> None:
+        self._storage.paste_table(QApplication.clipboard().text())
+
+    def _insert_row(self) -> None:
+        rows = self._view.selected_rows()
+        at = rows[0].start if rows else len(self._table)
+        self._lab.edit_table(partial(edits.insert_rows, at=at, count=1))
+        self._view.go_to(at, 0)
+
+    def _leave_out(self) -> None:
+        spans = self._view.selected_rows()
+        self._lab.edit_table(lambda table: edits.leave_out(table, spans, not table.left_out[spans[0].start]))
+
+    def _make_target(self) -> None:
+        self._lab.set_roles(self._view.cells.roles.with_target(self._view.selected_columns()[0]))
+        self._enable()
+
+    def _toggle_features(self) -> None:
+        roles, columns = self._view.cells.roles, self._view.selected_columns()
+        wanted = not set(columns) <= set(roles.features)
+        for j in columns if len(columns) == 1 else set(columns) - {roles.target}:
+            roles = roles.with_feature(j, wanted)
+        self._lab.set_roles(roles)
+        self._enable()
+
+    def _insert_column(self) -> None:
+        at = max(self._view.selected_columns(), default=len(self._table.columns) - 1) + 1
+        self._lab.edit_columns(partial(edits.insert_column, at=at))
+        self._view.go_to(0, at)
+
+    def _delete_columns(self) -> None:
+        self._lab.edit_columns(partial(edits.delete_columns, doomed=set(self._view.selected_columns())))
+        self._view.clearSelection()
+
+
+def _has_header(text: str) -> bool:
+    """Whether pasted text is a table of its own, rather than cells for this one."""
+    try:
+        opening = read_text("\n".join(text[:100_000].splitlines()[:50]))
+    except InputError:
+        return False
+    return bool(opening.used.header_row) and len(opening.table.columns) > 1

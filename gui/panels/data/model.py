@@ -1,0 +1,157 @@
+"""The document's table, as Qt's views see it."""
+
+import math
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+
+from core.data.edits import put
+from core.data.table import Table
+from core.messages import shortened, tr
+from core.notation import number
+from gui.state.lab import Lab
+from gui.widgets.parts import tip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# Looked up once: an enum's attribute is slow to reach, and these are needed for every cell.
+_DISPLAY, _EDIT, _TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole, Qt.ItemDataRole.ToolTipRole
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self, lab: Lab, parent: QObject) -> None:
+        super().__init__(parent)
+        self._lab = lab
+        self.scaling: dict[int, tuple[float, float]] = {}  # the offset and spread of each column shown scaled
+        self._take_in()
+        lab.document.edited.connect(self._follow)
+        lab.document.replaced.connect(self._replace)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._rows
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._columns
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _FIXED if index.column() in self.scaling or self._lab.loading else _EDITABLE
+
+    def data(self, index: Index, role: int = _DISPLAY) -> str | None:
+        if role in (_DISPLAY, _EDIT):
+            return self.text(index.row(), index.column())
+        if role == _TIP and self.is_faulty(index.row(), index.column()):
+            return tip(tr("This is not a number. Its row is left out while this column is in use."))
+        return None
+
+    def setData(self, index: Index, value: object, role: int = _EDIT) -> bool:
+        if str(value) != self.text(index.row(), index.column()):
+            self._lab.edit_table(partial(put, row=index.row(), column=index.column(), block=[[str(value)]]))
+        return True
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> str | None:
+        if orientation == Qt.Orientation.Vertical:
+            return (str(section + 1) if section < len(self.table) else "+") if role == _DISPLAY else None
+        if not 0 <= section < len(self.table.columns):
+            return None
+        return (
+            self.table.columns[section].label
+            if role == _DISPLAY
+            else self._summary(section)
+            if role == _TIP
+            else None
+        )
+
+    def holds(self, row: int, column: int) -> bool:
+        return 0 <= row < len(self.table) and 0 <= column < len(self.table.columns)
+
+    def text(self, row: int, column: int) -> str:
+        if not self.holds(row, column):
+            return ""
+        cells = self.table.columns[column]
+        if column in self.scaling and math.isfinite(value := float(cells.values[row])):
+            offset, spread = self.scaling[column]
+            return number((value - offset) / spread)
+        return cells.text(row)
+
+    def shorter(self, row: int, column: int) -> str:
+        """A number too long for its column is rounded: cutting it short could hide its size."""
+        scaled = column in self.scaling
+        return self.text(row, column) if scaled else number(float(self.table.columns[column].values[row]), 4)
+
+    def is_faulty(self, row: int, column: int) -> bool:
+        if not self.holds(row, column):
+            return False
+        cells = self.table.columns[column]
+        return not math.isfinite(cells.values[row]) and cells.numeric
+
+    def role_of(self, column: int) -> str:
+        return "target" if column == self.roles.target else "feature" if column in self.roles.features else ""
+
+    def offer_spare_row(self) -> None:
+        """An empty row under the table, which becomes real when it is typed into."""
+        self._spare = True
+        self._follow()
+
+    def show_scaled(self, scaling: dict[int, tuple[float, float]]) -> None:
+        if scaling != self.scaling:
+            self.scaling = scaling
+            self._announce()
+
+    def _take_in(self) -> None:
+        experiment = self._lab.document.experiment
+        self.table: Table = experiment.table
+        self.roles, self._spare = experiment.roles, not len(self.table)
+        self._rows, self._columns = len(self.table) + self._spare, len(self.table.columns)
+
+    def _replace(self) -> None:
+        self.beginResetModel()
+        self._take_in()
+        self.endResetModel()
+
+    def _follow(self) -> None:
+        """Rows and columns come and go at the end, so that the cursor and the scrolling stay as they were."""
+        experiment = self._lab.document.experiment
+        self._spare |= not len(experiment.table)
+        shape = len(experiment.table) + self._spare, len(experiment.table.columns)
+        if (experiment.table, experiment.roles, shape) == (
+            self.table,
+            self.roles,
+            (self._rows, self._columns),
+        ):
+            return
+        self.table, self.roles = experiment.table, experiment.roles
+        if (count := shape[0]) != self._rows:
+            grows = count > self._rows
+            (self.beginInsertRows if grows else self.beginRemoveRows)(
+                ROOT, min(count, self._rows), max(count, self._rows) - 1
+            )
+            self._rows = count
+            (self.endInsertRows if grows else self.endRemoveRows)()
+        if (count := shape[1]) != self._columns:
+            grows = count > self._columns
+            (self.beginInsertColumns if grows else self.beginRemoveColumns)(
+                ROOT, min(count, self._columns), max(count, self._columns) - 1
+            )
+            self._columns = count
+            (self.endInsertColumns if grows else self.endRemoveColumns)()
+        self._announce()
+
+    def _announce(self) -> None:
+        self.dataChanged.emit(self.index(0, 0), self.index(self._rows - 1, self._columns - 1))
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self._columns - 1)
+
+    def _summary(self, j: int) -> str:
+        column = self.table.columns[j]
+        values = column.values.array()
+        values = values[np.isfinite(values) & ~self.table.left_out.array()]
+        lines = [shortened(column.label, 200)]
+        if not column.numeric:
+            lines.append(tr("Text. As a feature it becomes a 0-or-1 column for each value but the first."))
+        elif len(values):
+            with np.errstate(all="ignore"):
+                low, high, mean = map(number, (values.min(), values.max(), values.mean()))
+            lines.append(tr("min {low}, max {high}, mean {mean}", low=low, high=high, mean=mean))
+        return tip("\n".join(lines))

@@ -1,0 +1,69 @@
+"""The table, with its menus and the buttons under it."""
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QWidget
+
+from core.messages import tr
+from gui.panels.data.commands import TableCommands
+from gui.panels.data.view import TableView
+from gui.state.lab import Lab
+from gui.state.storage import Storage
+from gui.state.view import Frame
+from gui.theme import Theme
+from gui.widgets.parts import Elided, column, icon_button, row, switch
+
+
+class DataPanel(QWidget):
+    def __init__(self, lab: Lab, storage: Storage, theme: Theme) -> None:
+        super().__init__()
+        view = self.view = TableView(lab, theme)
+        commands = self.commands = TableCommands(lab, storage, view)
+        self._count = Elided("", "muted")
+        hint = tr("Show the features as the descent sees them, after scaling.")
+        self._scaled = switch(tr("Scaled"), hint, lambda on: lab.view.switch("scaled", on))
+        self._scaled.setObjectName("scaled")
+        add = icon_button(theme, "add", tr("Add a row"), commands.add_row)
+        remove = icon_button(theme, "remove", tr("Delete the selected rows"), commands.rows[1].trigger)
+        foot = row(add, remove, self._count, self._scaled, spacing=3, margins=(4, 2, 4, 3))
+        self.setLayout(column(view, foot, spacing=0))
+        view.customContextMenuRequested.connect(self._offer_for_cells)
+        view.side.customContextMenuRequested.connect(self._offer_for_rows)
+        view.top.customContextMenuRequested.connect(
+            lambda place: self._offer_for_column(view.top.logicalIndexAt(place))
+        )
+        view.top.role_clicked.connect(self._offer_for_column)
+        view.top.sectionDoubleClicked.connect(lambda _: commands.columns[2].trigger())
+        lab.drawn.connect(self._draw)
+
+    def _draw(self, frame: Frame) -> None:
+        rows = len(self.view.cells.table)
+        used = frame.run.problem.data.size if frame.run else rows
+        self._count.show_text(
+            tr("N = {rows:,}", rows=rows)
+            if used >= rows
+            else tr("N = {used:,} of {rows:,}", used=used, rows=rows)
+        )
+        self._scaled.setChecked(frame.on("scaled"))
+        self._scaled.setEnabled(
+            frame.on("scaled") or (frame.run is not None and frame.run.problem.scaling != "none")
+        )
+
+    def _offer_for_cells(self, place: QPoint) -> None:
+        commands = self.commands
+        commands.menu(commands.cells, commands.rows, commands.columns).popup(
+            self.view.viewport().mapToGlobal(place)
+        )
+
+    def _offer_for_rows(self, place: QPoint) -> None:
+        view, line = self.view, self.view.side.logicalIndexAt(place)
+        if not any(line in span for span in view.selected_rows()):
+            view.selectRow(line)
+        self.commands.menu(self.commands.rows, self.commands.cells).popup(view.side.mapToGlobal(place))
+
+    def _offer_for_column(self, j: int) -> None:
+        view, commands = self.view, self.commands
+        if j >= 0:
+            if j not in view.selected_columns() or view.selected_rows() != [range(len(view.cells.table))]:
+                view.go_to(max(0, view.rowAt(0)), j)
+            corner = QPoint(view.top.sectionViewportPosition(j), view.top.height())
+            commands.menu(commands.columns[:2], commands.columns[2:]).popup(view.top.mapToGlobal(corner))

@@ -1,0 +1,180 @@
+"""The grid: moving about in it, and its selection."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QHeaderView, QTableView, QWidget
+
+from core.messages import tr
+from gui.panels.data.model import TableModel
+from gui.panels.data.painting import CellPainter, Header, role_text
+from gui.state.lab import Lab
+from gui.state.view import Frame
+from gui.theme import Theme
+
+Move = QAbstractItemView.CursorAction
+Hint = QAbstractItemDelegate.EndEditHint
+MOST_LIT = 4096
+
+
+class TableView(QTableView):
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__()
+        self._lab, self._theme = lab, theme
+        self.cells = TableModel(lab, self)
+        self._painter = CellPainter(self.cells, theme)
+        self._spans: tuple[range, ...] = ()
+        self._needed: list[int] = []  # each column's width
+        self.top = Header(Qt.Orientation.Horizontal, self.cells, theme)
+        self.side = Header(Qt.Orientation.Vertical, self.cells, theme)
+        self.setObjectName("data")
+        self.setAccessibleName(tr("Data"))
+        self.setHorizontalHeader(self.top)
+        self.setVerticalHeader(self.side)
+        self.side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.side.setMinimumSectionSize(1)
+        self.side.setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.setModel(self.cells)
+        self.setItemDelegate(self._painter)
+        self.setTabKeyNavigation(False)  # Tab leaves the table, except while a cell is being typed
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.selectionModel().selectionChanged.connect(self._publish_selection)
+        for signal in (self.cells.modelReset, self.cells.columnsInserted, self.cells.columnsRemoved):
+            signal.connect(self.measure_columns)
+        lab.drawn.connect(self._draw)
+        lab.view.revealed.connect(self.go_to)
+        self.measure_columns()
+
+    def selected_rows(self) -> list[range]:
+        """From the selection's ranges: listing its cells takes seconds at a million rows."""
+        return _merged((range(r.top(), r.bottom() + 1) for r in self._ranges()), len(self.cells.table))
+
+    def selected_columns(self) -> list[int]:
+        return sorted({j for r in self._ranges() for j in range(r.left(), r.right() + 1)})
+
+    def blocks(self) -> list[tuple[range, range]]:
+        rows = len(self.cells.table)
+        return [
+            (range(r.top(), min(r.bottom() + 1, rows)), range(r.left(), r.right() + 1))
+            for r in self._ranges()
+        ]
+
+    def go_to(self, row: int, column: int) -> None:
+        index = self.cells.index(
+            min(row, self.cells.rowCount() - 1), min(column, self.cells.columnCount() - 1)
+        )
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.scrollTo(index)
+
+    def measure_columns(self) -> None:
+        advance, model = self.fontMetrics().horizontalAdvance, self.cells
+        least = max(advance(role_text(role)) for role in ("target", "feature", "")) * 0.86 + 9
+        self._needed = []
+        for j, column in enumerate(model.table.columns):
+            longest = max((model.text(k, j)[:14] for k in range(20 if j < 50 else 1)), key=len)
+            name = min(advance(column.label[:60]) * 1.15 + 12, self._theme.px(150))
+            self._needed.append(round(max(least, name, advance(longest) + 14)))
+        self._share_width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if sum(self._needed) < max(event.size().width(), event.oldSize().width()):
+            self._share_width()
+
+    def moveCursor(self, action: Move, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        here, model = self.currentIndex(), self.cells
+        onwards = action == Move.MoveDown or (
+            action == Move.MoveNext and here.column() == model.columnCount() - 1
+        )
+        if onwards and here.row() == len(model.table) - 1:
+            model.offer_spare_row()
+        return super().moveCursor(action, modifiers)
+
+    def closeEditor(self, editor: QWidget, hint: Hint) -> None:
+        """Enter moves down, as in a spreadsheet."""
+        super().closeEditor(editor, hint)
+        if hint == Hint.SubmitModelCache:
+            below = self.moveCursor(Move.MoveDown, Qt.KeyboardModifier.NoModifier)
+            self.go_to(below.row(), below.column())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if (
+            entering
+            and self.state() != QAbstractItemView.State.EditingState
+            and self.currentIndex().isValid()
+        ):
+            self.edit(self.currentIndex(), QAbstractItemView.EditTrigger.AllEditTriggers, event)
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would look through every row for what was typed over a cell that cannot be edited."""
+
+    def sizeHintForColumn(self, column: int) -> int:
+        return self._needed[column]
+
+    def _ranges(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(k) for k in range(selection.count())]
+
+    def _share_width(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._needed)) // max(1, len(self._needed))
+        for j, width in enumerate(self._needed):
+            self.top.resizeSection(j, width + spare)
+
+    def _publish_selection(self) -> None:
+        if (spans := tuple(self.selected_rows())) != self._spans:
+            self._spans = spans
+            self._lab.view.set(selected=spans)
+
+    def _draw(self, frame: Frame) -> None:
+        self._light(frame)
+        scaling = {}
+        if frame.run and frame.on("scaled") and frame.run.problem.scaling != "none":
+            data, scaler = frame.run.problem.data, frame.run.problem.scaler
+            scaling = {
+                source: (float(offset), float(spread))
+                for source, offset, spread in zip(data.sources, scaler.offset, scaler.spread, strict=True)
+                if data.table.columns[source].numeric
+            }
+        self.cells.show_scaled(scaling)
+        if frame.looks.selected != self._spans:
+            self._select(frame.looks.selected)
+
+    def _light(self, frame: Frame) -> None:
+        lit = set() if frame.looks.hovered is None else {frame.looks.hovered}
+        if frame.working and frame.working.batch is not None and self.isVisible():
+            first = self.rowAt(0)
+            rows = frame.working.problem.data.used[frame.working.batch]
+            lit |= set(
+                (
+                    rows if len(rows) <= MOST_LIT else rows[(rows >= first) & (rows < first + MOST_LIT)]
+                ).tolist()
+            )
+        earlier, self._painter.lit = self._painter.lit, lit
+        first, height = self.rowAt(0), self.side.defaultSectionSize()
+        for row in range(first, first + self.viewport().height() // height + 2):
+            if (row in lit) != (row in earlier):
+                self.viewport().update(0, self.rowViewportPosition(row), self.viewport().width(), height)
+
+    def _select(self, spans: tuple[range, ...]) -> None:
+        model, selection = self.cells, QItemSelection()
+        for span in spans:
+            selection.select(model.index(span.start, 0), model.index(span.stop - 1, model.columnCount() - 1))
+        self._spans = spans
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if spans:
+            index = model.index(spans[-1].start, max(0, self.columnAt(0)))
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(index)
+
+
+def _merged(spans: Iterable[range], count: int) -> list[range]:
+    merged: list[range] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        start = merged.pop() if merged and span.start <= merged[-1].stop else span
+        merged.append(range(start.start, min(max(start.stop, span.stop), count)))
+    return [span for span in merged if span]

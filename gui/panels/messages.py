@@ -1,0 +1,112 @@
+"""The strip at the foot of the window: the progress of long work, or else one message at a time."""
+
+import time
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from core.messages import tr
+from gui.state.lab import Lab
+from gui.state.notices import Notice
+from gui.state.worker import Job, Worker
+from gui.theme import Theme
+from gui.widgets.parts import button, column, holder, icon_button, label, row, set_role, unmarked
+
+PATIENCE = 0.3  # seconds of work before its progress is shown
+LONGEST = 600  # characters
+
+
+class Messages(QWidget):
+    def __init__(self, lab: Lab, theme: Theme, workers: tuple[Worker, ...]) -> None:
+        super().__init__()
+        self._lab, self._theme, self._workers = lab, theme, workers
+        self._notices: list[Notice] = []
+        self._index = 0
+        self._icon, self._text, self._count = QLabel(), label(wrap=True), label("", "muted")
+        self._text.setObjectName("message")
+        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.buttons: list[QPushButton] = [button("", partial(self._press, k)) for k in range(2)]
+        previous = icon_button(theme, "left", tr("Previous message"), partial(self._turn, -1))
+        following = icon_button(theme, "right", tr("Next message"), partial(self._turn, 1))
+        self._pager = holder(row(previous, self._count, following, spacing=0))
+        dismiss = icon_button(
+            theme, "close", tr("Dismiss"), lambda: lab.notices.dismiss(self._notices[self._index])
+        )
+        line = row(
+            self._icon, self._text, *self.buttons, self._pager, dismiss, spacing=8, margins=(10, 4, 4, 4)
+        )
+        line.setStretch(1, 1)
+        self._strip, self._work = QFrame(), QFrame()
+        self._strip.setLayout(line)
+        self._doing, self._bar = label(), QProgressBar(textVisible=False)
+        self._bar.setAccessibleName(tr("Progress"))
+        self._cancel = button(tr("Cancel"), self._cancel_work)
+        self._cancel.setObjectName("cancel")
+        self._work.setProperty("role", "note")
+        self._work.setLayout(row(self._doing, self._bar, self._cancel, spacing=12, margins=(10, 4, 6, 4)))
+        self.setLayout(column(self._work, self._strip))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show_work)
+        self._working = False
+        lab.notices.changed.connect(self._follow_notices)
+        for worker in workers:
+            worker.changed.connect(self._show_work)
+
+    def start(self) -> None:
+        """Called once it has a parent, since showing it before would make it a window."""
+        self._follow_notices()
+        self._show_work()
+
+    def _labelled(self) -> list[tuple[Worker, Job]]:
+        return [(worker, job) for worker in self._workers for job in worker.jobs if job.label]
+
+    def _show_work(self) -> None:
+        jobs = [job for _, job in self._labelled()]
+        if not jobs:
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._timer.start()
+        self._working = bool(jobs) and time.monotonic() - jobs[0].began > PATIENCE
+        if self._working:
+            self._doing.setText(tr(jobs[0].label) + "…")
+            self._bar.setValue(round(100 * jobs[0].share))
+            self._cancel.setEnabled(jobs[0].lane != "prepare")  # that is cancelled by undoing the edit
+        self._choose_what_shows()
+
+    def _cancel_work(self) -> None:
+        for worker, job in self._labelled()[:1]:
+            worker.cancel(job.lane)
+
+    def _follow_notices(self) -> None:
+        """A new message comes to the front; otherwise the one being read stays."""
+        earlier, self._notices = [str(notice.message) for notice in self._notices], self._lab.notices.all
+        texts = [str(notice.message) for notice in self._notices]
+        reading = earlier[self._index] if earlier else ""
+        self._index = texts.index(reading) if reading in texts and set(texts) <= set(earlier) else 0
+        self._turn(0)
+
+    def _turn(self, by: int) -> None:
+        if self._notices:
+            self._index = (self._index + by) % len(self._notices)
+            notice, theme = self._notices[self._index], self._theme
+            ink = {"note": theme.accent, "warning": theme.caution, "error": theme.bad}[notice.level]
+            set_role(self._strip, notice.level)
+            self._icon.setPixmap(theme.icon(notice.level, ink).pixmap(theme.px(18)))
+            text = str(notice.message)
+            self._text.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
+            self._count.setText(f"{self._index + 1}/{len(self._notices)}")
+            self._pager.setVisible(len(self._notices) > 1)
+            for k, widget in enumerate(self.buttons):
+                widget.setVisible(k < len(notice.buttons))
+                widget.setText(unmarked(str(notice.buttons[k][0])) if k < len(notice.buttons) else "")
+        self._choose_what_shows()
+
+    def _choose_what_shows(self) -> None:
+        self._work.setVisible(self._working)
+        self._strip.setVisible(bool(self._notices) and not self._working)
+        self.setVisible(self._working or bool(self._notices))
+
+    def _press(self, k: int) -> None:
+        self._notices[self._index].buttons[k][1]()

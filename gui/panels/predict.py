@@ -1,0 +1,78 @@
+"""The model's answer for a new row."""
+
+import math
+
+import numpy as np
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from core.messages import shortened, tr
+from core.notation import exact, number
+from core.teaching.diagnose import extrapolation
+from core.training.dataset import Dataset
+from core.training.settings import typed_number
+from gui.state.lab import Lab
+from gui.state.view import Frame
+from gui.theme import Theme
+from gui.widgets.parts import Elided, column, label, row, scrolling
+
+
+class Predict(QWidget):
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__()
+        self._lab = lab
+        self._data: Dataset | None = None
+        self.fields: list[QLineEdit] = []
+        self._form = QFormLayout()
+        self._form.setContentsMargins(0, 0, 4, 0)
+        self._form.setVerticalSpacing(4)
+        self._ours, self._best = Elided("", "title"), Elided("", "title")
+        self._ours.setObjectName("prediction")
+        self._caution = label("", "caution", wrap=True)
+        given = column(Elided(tr("A new x*, in original units"), "muted"), scrolling(self._form))
+        ours = column(Elided(tr("From the current θ"), "muted"), self._ours, spacing=1)
+        best = column(Elided(tr("From least squares"), "muted"), self._best, spacing=1)
+        layout = row(
+            given, column(ours, best, self._caution, None, spacing=10), spacing=16, margins=(10, 8, 10, 6)
+        )
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def draw(self, frame: Frame) -> None:
+        run, new_x = frame.run, frame.looks.new_x
+        data = run.problem.data if run else None
+        if data is not self._data:
+            self._offer(data, frame)
+        ours = best = "y* = ?"
+        cautions = []
+        if run and data and new_x is not None:
+            ours, best = (
+                f"{shortened(data.target, 20)} = {number(run.problem.predict(theta, new_x), 6)}"
+                for theta in (run.record.thetas[frame.iteration], run.problem.bowl.optimum)
+            )
+            cautions = list(map(str, extrapolation(data, new_x)))
+        elif any(field.text().strip() for field in self.fields):
+            cautions = [tr("Type a number for each feature.")]
+        self._ours.show_text(ours)
+        self._best.show_text(best)
+        self._caution.setText(" ".join(cautions))
+
+    def _offer(self, data: Dataset | None, frame: Frame) -> None:
+        self._data, new_x = data, frame.looks.new_x
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        self.fields = []
+        for j, name in enumerate(data.names if data else ()):
+            field = QLineEdit("" if new_x is None else exact(new_x[j]))
+            field.setAccessibleName(name)
+            if data:
+                field.setPlaceholderText(
+                    f"{number(data.statistics.low[j], 4)} … {number(data.statistics.high[j], 4)}"
+                )
+            field.textEdited.connect(self._read)
+            self._form.addRow(label(shortened(name, 20)), field)
+            self.fields.append(field)
+
+    def _read(self) -> None:
+        values = [typed_number(field.text()) for field in self.fields]
+        self._lab.view.set(new_x=np.array(values) if all(map(math.isfinite, values)) else None)

@@ -1,0 +1,131 @@
+"""The parameters, and what they say about the data."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from core.maths.cost import Vector
+from core.messages import tr
+from core.notation import number, sub
+from core.teaching.model import importance, r_squared, rmse, sentence
+from core.training.record import landmarks
+from gui.state.lab import Lab
+from gui.state.view import Frame
+from gui.theme import Theme
+from gui.widgets.canvas import Align, Canvas
+from gui.widgets.parts import Elided, column, label, row, tip
+from gui.widgets.sheet import Contents, Sheet
+
+MOST_TRACES = 8
+
+
+class Traces(QWidget):
+    """Each θⱼ over the iterations, with the chosen one to the fore."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self.frame: Frame | None = None
+        self.chosen = 1
+        self.setAccessibleName(tr("Each θ over the iterations"))
+        self.setToolTip(self.accessibleName())
+        self.setMinimumSize(theme.px(150), theme.px(56))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (self.frame and (run := self.frame.run)):
+            return
+        theme, marks = self._theme, landmarks(self.frame.iteration, 90)
+        shown = [
+            *(j for j in range(min(run.problem.parameters, MOST_TRACES)) if j != self.chosen),
+            self.chosen,
+        ]
+        thetas = np.clip(np.nan_to_num(run.record.thetas[marks][:, shown]), -1e250, 1e250)
+        reach = np.concatenate([thetas.ravel(), run.problem.bowl.optimum[shown], [0]])
+        margin, right = (float(np.ptp(reach)) or 1) * 0.14, max(self.frame.iteration, 10)
+        box = np.array([[-0.02 * right, reach.min() - margin], [1.16 * right, reach.max() + margin]])
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.window)
+            canvas = Canvas(painter, QRectF(self.rect()), box, theme)
+            canvas.rule(1, [0], theme.border)
+            canvas.rule(1, [run.problem.bowl.optimum[self.chosen]], theme.text, 1, dashed=True)
+            for j, values in zip(shown, thetas.T, strict=True):
+                colour, width = (theme.runs[0], 2) if j == self.chosen else (theme.faint, 1)
+                canvas.line(np.column_stack([marks, values]), colour, width)
+            for j, value in reversed(list(zip(shown, thetas[-1], strict=True))):
+                canvas.label(
+                    (marks[-1], value), sub("θ", j), theme.runs[0] if j == self.chosen else theme.muted
+                )
+            if not self.frame.iteration:
+                canvas.caption(self.accessibleName(), Align.AlignCenter)
+
+
+class Weights(QWidget):
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__()
+        self._lab, self._theme = lab, theme
+        self.sheet, self._traces = Sheet(tr("Weights"), theme), Traces(theme)
+        self.sheet.setToolTip(
+            tip(
+                tr(
+                    "Importance is a weight times its feature's standard deviation, so it does not depend on units. Choose a row to read it in words."
+                )
+            )
+        )
+        self.sheet.chosen.connect(lambda: self.draw(lab.frame))
+        self._quality, self._sentence = Elided("", "title"), label(wrap=True)
+        self._sentence.setAlignment(Align.AlignTop | Align.AlignLeft)
+        words = column(self._quality, self._sentence, spacing=2)
+        words.setStretch(1, 1)
+        foot = row(words, self._traces, spacing=10)
+        foot.setStretch(0, 3)
+        foot.setStretch(1, 2)
+        layout = column(self.sheet, foot, margins=(8, 5, 8, 6))
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 2)
+        self.setLayout(layout)
+
+    def draw(self, frame: Frame) -> None:
+        self._traces.frame = frame
+        self._traces.update()
+        if not (run := frame.run):
+            self.sheet.fill(Contents())
+            self._quality.show_text("")
+            self._sentence.clear()
+            return
+        problem, data, cost = run.problem, run.problem.data, float(run.record.costs[frame.iteration])
+        theta, weights = run.record.thetas[frame.iteration], run.weights(frame.iteration)
+        names = [tr("intercept"), *data.names]
+
+        def cells(first: int, stop: int) -> list[list[str]]:
+            return [
+                [
+                    f"{sub('θ', j)} {names[j]}",
+                    *(number(each[j], 6) for each in (theta, weights, problem.least_squares)),
+                    "",
+                ]
+                for j in range(first, stop)
+            ]
+
+        effects = np.nan_to_num(importance(data, weights))
+        longest = max(np.abs(effects).max(), np.abs(importance(data, problem.least_squares)).max()) or 1
+        headings = "", tr("as descended"), tr("original units"), tr("least squares"), tr("importance")
+        self.sheet.fill(
+            Contents(
+                headings, len(names), cells, words=(0,), decorate=partial(self._paint_bar, effects / longest)
+            )
+        )
+        if self.sheet.current is None:
+            self.sheet.current = 1
+        self._traces.chosen = self.sheet.current
+        self._quality.show_text(f"R² = {number(r_squared(data, cost), 4)}    RMSE = {number(rmse(cost), 4)}")
+        self._sentence.setText(sentence(data, weights, self.sheet.current))
+
+    def _paint_bar(self, shares: Vector, painter: QPainter, j: int, place: int, cell: QRect) -> None:
+        if j and place == 4:
+            middle, length = cell.left() + cell.width() / 2, shares[j - 1] * cell.width() / 2
+            bar = QRectF(middle, cell.top() + cell.height() * 0.22, length, cell.height() * 0.56).normalized()
+            painter.fillRect(bar, QColor(self._theme.points))
+            painter.fillRect(QRectF(middle, cell.top(), 1, cell.height()), QColor(self._theme.faint))

@@ -1,0 +1,226 @@
+"""The main window: where each part goes."""
+
+from functools import partial
+from pathlib import Path
+
+import shiboken6
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QSplitter, QTabWidget, QWidget
+
+from core.messages import tr
+from gui.actions.files import FileMenu
+from gui.actions.keeper import Keeper
+from gui.actions.menus import EditMenu, HelpMenu, LessonsMenu, ViewMenu
+from gui.actions.running import RunMenu
+from gui.panels.controls import Controls
+from gui.panels.data.panel import DataPanel
+from gui.panels.inspector import Inspector
+from gui.panels.lesson import LessonPanel
+from gui.panels.messages import Messages
+from gui.panels.predict import Predict
+from gui.panels.runs import RunsTable
+from gui.panels.transport import Transport
+from gui.panels.weights import Weights
+from gui.plots.cards import ContourCard, CurveCard, FitCard
+from gui.plots.pictures import Picture
+from gui.state.adviser import Adviser
+from gui.state.autosave import Autosave
+from gui.state.course import Course
+from gui.state.lab import Lab
+from gui.state.storage import Storage
+from gui.state.view import Frame
+from gui.theme import Theme
+from gui.widgets.parts import column, commit_typing, holder
+
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+GAP = 6
+
+
+class Contents(QWidget):
+    """Everything in the window. It holds no state, so a new language or theme simply makes another."""
+
+    def __init__(self, window: "Window", theme: Theme) -> None:
+        super().__init__(window)
+        lab, storage, keeper, course = window.lab, window.storage, window.keeper, window.course
+        self._lab, self._course = lab, course
+        self.bar = QMenuBar(window)
+        run_menu = RunMenu(self.bar, lab, window.adviser, theme)
+        transport = Transport(lab, theme, run_menu.transport)
+        self.lesson, self.data = LessonPanel(course, theme), DataPanel(lab, storage, theme)
+        self._side = QTabWidget()
+        self._side.addTab(self.lesson, tr("Lesson"))
+        self._side.addTab(self.data, tr("Data"))
+        side = column(_card(self._side), Controls(lab, theme), spacing=GAP)
+        cards = ContourCard(lab, theme), FitCard(lab, theme), CurveCard(lab, theme)
+        self.plots = [card.plot for card in cards]
+        self.tabs: dict[str, Inspector | Weights | Predict | RunsTable] = {
+            "step": Inspector(lab, theme),
+            "weights": Weights(lab, theme),
+            "predict": Predict(lab, theme),
+            "runs": RunsTable(lab, theme, run_menu.pin, run_menu.comparisons),
+        }
+        titles = dict(
+            zip(self.tabs, (tr("This step"), tr("Weights"), tr("Predict"), tr("Runs")), strict=True)
+        )
+        self._readings = QTabWidget()
+        for name, tab in self.tabs.items():
+            self._readings.addTab(tab, titles[name])
+        self._readings.currentChanged.connect(self._choose_tab)
+        self.messages = Messages(lab, theme, (lab.worker, storage.writer))
+
+        top = _split("top", ACROSS, {cards[0]: 500, cards[1]: 500})
+        bottom = _split("bottom", ACROSS, {cards[2]: 430, _card(self._readings): 570})
+        main = _split(
+            "main",
+            ACROSS,
+            {holder(side): 320 * theme.scale**0.5, _split("rows", DOWN, {top: 560, bottom: 440}): 940},
+        )
+        main.setStretchFactor(1, 1)
+        layout = column(transport, main, self.messages, spacing=GAP, margins=(GAP, 2, GAP, GAP))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+        pictures = [Picture(plot.objectName(), plot.title, [plot]) for plot in self.plots]
+        pictures.append(Picture("all", tr("All three"), self.plots))
+        commands = self.data.commands
+        for menu in (
+            FileMenu(self.bar, lab, storage, keeper, theme, pictures),
+            EditMenu(self.bar, lab, (commands.cells, commands.rows, commands.columns)),
+            run_menu,
+            ViewMenu(self.bar, lab, titles, self._reframe),
+            LessonsMenu(self.bar, course, storage, keeper),
+            HelpMenu(self.bar, theme),
+        ):
+            self.bar.addMenu(menu)
+        lab.drawn.connect(self._draw)
+        lab.view.revealed.connect(self._show_data)
+        course.changed.connect(self._follow_course)
+        self._follow_course()
+        self.messages.start()
+
+    def _draw(self, frame: Frame) -> None:
+        """Of the tabs, only the one in front is drawn."""
+        tab = self.tabs[frame.looks.tab]
+        self._readings.setCurrentWidget(tab)
+        tab.draw(frame)
+
+    def _choose_tab(self, index: int) -> None:
+        if (name := list(self.tabs)[index]) != self._lab.view.looks.tab:
+            self._lab.view.set(tab=name)
+
+    def _reframe(self) -> None:
+        for plot in self.plots:
+            plot.reframe()
+
+    def _show_data(self) -> None:
+        self._side.setCurrentWidget(self.data)
+
+    def _follow_course(self) -> None:
+        self._side.setTabVisible(0, self._course.lesson is not None)
+        self._side.setCurrentWidget(self.lesson if self._course.lesson else self.data)
+
+
+class Window(QMainWindow):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.lab, self.storage, self.course, self.adviser = lab, Storage(lab), Course(lab), Adviser(lab)
+        self.autosave, self.keeper = Autosave(lab, self.storage), Keeper(self, lab, self.storage)
+        self.contents: Contents | None = None
+        self._may_close = False
+        self.course.leave_wanted.connect(self.keeper.before_leaving_page)
+        self.autosave.recovery_wanted.connect(self.keeper.before_replacing)
+        lab.desk_changed.connect(self._show_title)
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(self._recalled("geometry")):
+            self.resize(
+                (self.screen().availableSize() * 0.8)
+                .expandedTo(QSize(1280, 720))
+                .boundedTo(self.screen().availableSize())
+            )
+
+    def clear(self) -> None:
+        if old := self.contents:
+            commit_typing()
+            self._remember_layout()
+            self.contents = None
+            for part in (old.bar, old):  # at once, so that nothing old hears of the next frame
+                shiboken6.delete(part)
+
+    def build(self, theme: Theme) -> None:
+        self._layout_key = "presenting" if theme.scale > 1 else "layout"
+        self.contents = Contents(self, theme)
+        self.setMenuBar(self.contents.bar)
+        self.setCentralWidget(self.contents)
+        for splitter in self.contents.findChildren(QSplitter):
+            splitter.restoreState(self._recalled(f"{self._layout_key}/{splitter.objectName()}"))
+        self.lab.runs.describe()
+        self.lab.redraw()
+        self._show_title()
+        self.contents.plots[0].setFocus()
+
+    def open(self, path: Path) -> None:
+        if path.suffix.lower() == ".toml":
+            self.course.open(path)
+        else:
+            self.keeper.before_replacing(partial(self.storage.open, path))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Any question is put after the drop, or the program that was dragged from would wait for the answer."""
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        event.acceptProposedAction()
+        QTimer.singleShot(0, self, partial(self.open, path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        commit_typing()
+        if any(job.label for job in self.storage.writer.jobs):
+            QTimer.singleShot(100, self, self.close)  # a save under way is finished first
+        elif not self._may_close:
+            self.keeper.before_replacing(self._allow_closing)
+        event.setAccepted(self._may_close)
+        if self._may_close:
+            self._remember_layout()
+            self.stop_threads()
+            self.autosave.close()
+
+    def stop_threads(self) -> None:
+        self.lab.playback.pause()
+        self.lab.worker.close()
+        self.storage.writer.close()
+
+    def _allow_closing(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)  # for an answer that comes only after a save
+
+    def _show_title(self) -> None:
+        unsaved = self.lab.desk.modified or (self.lab.aside is not None and self.lab.aside.modified)
+        self.setWindowTitle(f"{self.keeper.title.replace('[*]', '[*][*]')}[*] – Descent Lab")
+        self.setWindowModified(unsaved)
+
+    def _recalled(self, key: str) -> QByteArray:
+        return QByteArray.fromHex(self.lab.preferences.get(key).encode())
+
+    def _remember_layout(self) -> None:
+        states = {
+            f"{self._layout_key}/{each.objectName()}": each.saveState()
+            for each in self.findChildren(QSplitter)
+        }
+        for key, state in {"geometry": self.saveGeometry(), **states}.items():
+            self.lab.preferences.set(key, bytes(state.data()).hex())
+
+
+def _card(widget: QWidget) -> QWidget:
+    return holder(column(widget, margins=(2, 2, 2, 2)), "card")
+
+
+def _split(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, float]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
+    splitter.setObjectName(name)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes([round(size) for size in sizes.values()])
+    return splitter

@@ -1,0 +1,13 @@
+import os
+
+import pytest
+
+from core.messages import set_language
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["LANGUAGE"] = "en"
+
+
+@pytest.fixture(autouse=True)
+def english():
+    set_language("en")
