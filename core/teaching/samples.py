@@ -42,7 +42,7 @@ SAMPLES = {
         features=("bill_length_mm", "flipper_length_mm"),
     ),
 }
-WORKED_EXAMPLES = {
+WORKED_EXAMPLES: dict[str, tuple[str, dict[str, object]]] = {
     later("Worked example one: three points"): ("three_points", {"tolerance": 0, "iterations": 10}),
     later("Worked example two: houses, unscaled"): (
         "houses",

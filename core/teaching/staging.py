@@ -28,6 +28,7 @@ MAX_FEATURES = 20  # with MAX_ITERATION, this holds a run to 18 MB
 MAX_SECONDS = 60.0  # of computing
 FORMULA = re.compile(r"\$\$(.{1,1000}?)\$\$", re.S)
 _SLOT = re.compile(r"\[\[(.{0,200}?)\]\]")
+_UNBROKEN = re.compile(rf"{FORMULA.pattern}|\(−?[\d.]+, −?[\d.]+\)| = ", re.S)
 _QUANTITY = re.compile(
     r"(?:pin(?P<pin>[1-9])\.)?(?P<name>[a-z_]+)(?P<j>\d{1,3})?(?:\((?P<args>[^()]*)\))?"
     r"(?:@(?P<at>\d{1,5}|100000|end))?(?::(?P<digits>[1-9]))?"
@@ -107,6 +108,11 @@ def _check_marks(filled: str) -> None:
         raise InputError("“{text}” is not closed, or is too long.", text=shortened(left[0]))
 
 
+def _unbroken(body: str) -> str:
+    """In a narrow panel, a line must not end inside “(2, 4)” or “α = 0.3”. Formulas are left alone."""
+    return _UNBROKEN.sub(lambda found: found[0] if found[1] else found[0].replace(" ", "\u00a0"), body)
+
+
 def _session(page: Page, progress: Progress) -> Session:
     if page.csv:
         reading = read_text(page.csv, progress)
@@ -146,7 +152,7 @@ class _Quantities:
     def fill(self, text: Text) -> Text:
         return Text(
             {
-                code: _SLOT.sub(lambda slot: number(*self.value(slot[1])), body)
+                code: _unbroken(_SLOT.sub(lambda slot: number(*self.value(slot[1])), body))
                 for code, body in text.versions.items()
             }
         )

@@ -33,7 +33,7 @@ def second(keys="", text="."):
 
 def test_the_manuals_example_works(load):
     page = stage(load(re.search(r"```toml\n(.*?)```", MANUAL, re.S)[1]).pages[0])
-    assert "J = 1833.3." in str(page.text)  # (50² + 60² + 70²) / 6
+    assert "1833.3." in str(page.text)  # (50² + 60² + 70²) / 6
     assert page.check("6, 38/3").right
 
 
@@ -66,6 +66,11 @@ def test_the_manual_names_every_sample_tab_and_switch():
 )
 def test_a_quantity_is_computed(load, keys, quantity, shown):
     assert str(stage(load(second(keys, f"[[{quantity}]]")).pages[1]).text) == shown
+
+
+def test_short_inline_maths_stays_on_one_line(load):
+    text = str(stage(load(second(text="At (2, 4), α = [[alpha]]. $$a = (1, 2)$$")).pages[1]).text)
+    assert text.replace("\u00a0", "~") == "At (2,~4), α~=~0.3. $$a = (1, 2)$$"
 
 
 def test_data_and_columns_carry_over_but_settings_do_not(load):
