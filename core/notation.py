@@ -46,4 +46,4 @@ def equation(target: str, features: Sequence[str], weights: Iterable[float]) -> 
 
 
 def _short_exponent(text: str) -> str:
-    return re.sub(r"e\+?(-?)0*", r"e\1", text)
+    return re.sub(r"e\+?(-?)0*", r"e\1", text) if "e" in text else text

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.delimited import Row
+from core.data.delimited import Block, Row
 from core.data.layout import is_empty
 from core.data.limits import check_shape
 from core.data.numbers import Style, convert, split
@@ -30,13 +30,19 @@ class Cells:
         self.count = 0
         self.misshapen: list[int] = []
 
-    def add(self, block: list[Row] | NDArray[np.float64]) -> None:
+    def add(self, block: Block) -> None:
         width = len(self._styles) - 1
         if isinstance(block, list):
             block = [row for row in block if not is_empty(row)]
             parts = list(map(convert, transposed(block, width), self._styles))
         else:
-            parts = [(column.copy(), filled("", len(block))) for column in block.T]
+            fields = (block[name] for name in block.dtype.names or ())
+            parts = [
+                convert(cells.tolist(), style)
+                if cells.dtype == object
+                else (cells.copy(), filled("", len(cells)))
+                for cells, style in zip(fields, self._styles, strict=False)
+            ]
         parts.append((filled(np.nan, len(block)), filled("", len(block))))
         if isinstance(block, list) and set(map(len, block)) - {width}:
             parts[-1] = convert([" ".join(row[width:]) for row in block], self._styles[-1])

@@ -6,15 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from core.data.limits import check_shape
 from core.data.numbers import Style, split
 from core.data.progress import Progress
+from core.data.quick import QuickReader, Records
 from core.messages import InputError, later
 
 Row = list[str]
+Block = list[Row] | Records
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp949", "cp1251", "cp1252")
 # In order of preference. Two spaces stand for columns aligned by eye, whose names may hold single spaces.
 SEPARATORS = {
@@ -165,33 +164,10 @@ class Delimited:
         firsts = ("\n".join(block.split("\n", each)[:each]) for block in self._blocks[1:])
         return [row for text in firsts for row in tokenise(text, self.separator)]
 
-    def rest(self, styles: Sequence[Style]) -> Iterator[list[Row] | NDArray[np.float64]]:
-        """The blocks after the head; as a matrix where numpy can read one whole."""
-        plain = not any(style.unit or style.verbatim for style in styles) and self.separator in "\t;|, "
-        points = {style.point for style in styles}
+    def rest(self, styles: Sequence[Style]) -> Iterator[Block]:
+        """The blocks after the head. The last comes as rows, since notes may end it."""
+        quick = QuickReader(styles, self.separator)
         while len(self._blocks) > 1:
             block = self._blocks.pop(1)  # popped, so that the text is freed as the numbers grow
-            matrix = self._matrix(block, points) if plain else None
-            yield (
-                matrix
-                if matrix is not None and matrix.shape[1] == len(styles)
-                else tokenise(block, self.separator)
-            )
-
-    def _matrix(self, block: str, points: set[str]) -> NDArray[np.float64] | None:
-        if "," in points:
-            if "." in points or "." in block or self.separator == ",":
-                return None
-            block = block.replace(",", ".")
-        if block.isspace():
-            return None
-        try:
-            matrix = np.loadtxt(
-                block.split("\n"),
-                delimiter=None if self.separator == " " else self.separator,
-                comments=None,
-                ndmin=2,
-            )
-        except ValueError:
-            return None
-        return matrix if np.isfinite(matrix).all() else None
+            records = quick.read(block) if len(self._blocks) > 1 else None
+            yield tokenise(block, self.separator) if records is None else records

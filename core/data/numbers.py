@@ -123,7 +123,7 @@ def convert(cells: Sequence[str], style: Style) -> tuple[NDArray[np.float64], ND
     value_of = lru_cache(None, typed=True)(partial(parse, style=style))  # typed: Stored is not text
     values[unread] = [value_of(cells[row]) for row in unread]
     kept = np.flatnonzero(np.isnan(values) | style.verbatim).tolist()
-    shared = {cells[row]: revived(str(cells[row]).strip()) for row in kept}
+    shared = {cell: revived(str(cell).strip()) for cell in {cells[row] for row in kept}}
     if not any(shared.values()):
         return values, filled("", len(cells))
     texts = np.full(len(cells), "", dtype=object)

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from core.data.cells import Cells, transposed
-from core.data.delimited import BLOCK, Delimited, Row, decode, detect_encoding
+from core.data.delimited import BLOCK, Block, Delimited, Row, decode, detect_encoding
 from core.data.layout import Profile, find_layout, footer_start, is_empty, sideways, strided
 from core.data.limits import MAX_BYTES, check_bytes, check_shape
 from core.data.numbers import styles
@@ -177,7 +176,7 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
     found = styles(transposed(sample, width), source.separator, options.decimal)
 
     cells, blocks = Cells(found, fewest=profile.width * source.separator.startswith(" ")), len(source)
-    pending: list[Row] | NDArray[np.float64] = body
+    pending: Block = body
     for done, block in enumerate(() if preview else source.rest(found), 1):
         progress(done / blocks)
         if isinstance(block, list) and isinstance(pending, list) and not any(map(profile.is_data, block)):

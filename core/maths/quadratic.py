@@ -32,7 +32,7 @@ def factorise(features: Matrix, y: Vector, statistics: Statistics, pause: Callab
     """Factorise block by block, calling `pause` between blocks, so that no copy of the data is made."""
     count, n = features.shape
     centred = Scaler(statistics.mean, np.ones(n))
-    block = max(4096, 4 * n)
+    block = 4096 if n < 150 else 1024  # rows; a wide block would keep other threads waiting
     r = np.zeros((n + 2, n + 2))
     for first in range(0, count, block):
         pause()

@@ -257,6 +257,40 @@ def test_what_lies_past_the_first_block_is_read_by_the_same_rules(read, point):
     assert cells(read(text.getvalue().replace(".", point) + "\x1a").table) == {"x": x, "y": y}
 
 
+ODD_CELLS = [
+    "",
+    "NA",
+    "nan",
+    "inf",
+    "1_0",
+    " 7 ",
+    "１２",
+    "1,5",
+    "a b",
+    '"q"',
+    '"a\nb"',
+    ' "7"',
+    '5"',
+    "#",
+    "2 kg",
+]
+
+
+@seeded(100)
+@given(
+    st.sampled_from(",;\t "), st.dictionaries(st.integers(90, 299), st.sampled_from(ODD_CELLS), max_size=12)
+)
+def test_the_quick_way_reads_what_the_slow_way_does(read, separator, odd):
+    flat = [odd.get(k, f"{k}.5" if k % 3 else "word") for k in range(300)]
+    text = "\n".join(separator.join(flat[k : k + 3]) for k in range(0, 300, 3))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BLOCK", 150)
+        quick = read(text, separator=separator).table
+        patch.setattr(delimited.QuickReader, "read", lambda *_: None)
+        slow = read(text, separator=separator).table
+    assert (cells(quick), left_out(quick)) == (cells(slow), left_out(slow))
+
+
 @pytest.mark.usefixtures("small_blocks")
 def test_a_column_that_starts_late_is_still_numeric(read):
     table = read("x,y,late\n" + "1,2,\n" * 200 + '1,2,"1,5"\n' * 200).table
