@@ -74,7 +74,8 @@ class Launcher(QObject):
         log.error("Unexpected exception", exc_info=(kind, error, trace))
         message = Message(
             "fault",
-            "Something went wrong ({detail}). Your work is still here; it is wise to save it. The details are in {log}.",
+            "Something went wrong ({detail}). Your work is still here; it is "
+            "wise to save it. The details are in {log}.",
             detail=shortened(f"{kind.__name__}: {error}", 120),
             log=home() / LOG,
         )
@@ -124,7 +125,10 @@ class Launcher(QObject):
         missing = language() == "zh_CN" and not QFontDatabase.families(
             QFontDatabase.WritingSystem.SimplifiedChinese
         )
-        text = "No Chinese font is installed, so Chinese shows as boxes. Install one (on Debian or Ubuntu: sudo apt install fonts-noto-cjk), or choose View > Language > English."
+        text = (
+            "No Chinese font is installed, so Chinese shows as boxes. Install one (on Debian or Ubuntu: "
+            "sudo apt install fonts-noto-cjk), or choose English under Language in the fourth menu."
+        )
         self.lab.notices.post("font", [Notice(Message("font", "{text}", text=text), "warning")] * missing)
 
 
@@ -191,7 +195,8 @@ def _hear_qt(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
     log.warning("Qt: %s", text)
     if kind == QtMsgType.QtFatalMsg and "platform plugin" in text:
         advice = tr(
-            "The window cannot open: there is no display, or a library that Qt needs is missing (see the README). Without a window, use: descent-lab fit FILE"
+            "The window cannot open: there is no display, or a library that Qt needs is missing "
+            "(see the README). Without a window, use: descent-lab fit FILE"
         )
         print(f"descent-lab: {advice}", file=sys.stderr, flush=True)
         os._exit(2)

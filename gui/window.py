@@ -133,11 +133,10 @@ class Window(QMainWindow):
         lab.desk_changed.connect(self._show_title)
         self.setAcceptDrops(True)
         if not self.restoreGeometry(self._recalled("geometry")):
-            self.resize(
-                (self.screen().availableSize() * 0.8)
-                .expandedTo(QSize(1280, 720))
-                .boundedTo(self.screen().availableSize())
-            )
+            room = self.screen().availableSize()
+            self.resize((room * 0.8).expandedTo(QSize(1280, 720)).boundedTo(room))
+            if room.height() < 800:  # a small laptop has no pixels to spare
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def clear(self) -> None:
         if old := self.contents:
@@ -170,7 +169,7 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Any question is put after the drop, or the program that was dragged from would wait for the answer."""
+        """Any question comes after the drop, or the program dragged from would wait for the answer."""
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         event.acceptProposedAction()
         QTimer.singleShot(0, self, partial(self.open, path))

@@ -43,7 +43,8 @@ def show_about(window: QWidget) -> None:
     lines = [
         tr("Descent Lab: a debugger for gradient descent on linear regression."),
         tr(
-            "The Palmer penguins data (CC0) was collected by Kristen Gorman at Palmer Station, Antarctica LTER, and published by Horst, Hill and Gorman (2020)."
+            "The Palmer penguins data (CC0) was collected by Kristen Gorman at Palmer Station, "
+            "Antarctica LTER, and published by Horst, Hill and Gorman (2020)."
         ),
         tr("Preferences, autosaves and the log are kept in {folder}", folder=home()),
     ]

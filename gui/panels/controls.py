@@ -34,19 +34,24 @@ _TEXTS = {
     "alpha": (
         later("Learning rate α"),
         later(
-            "How far each step goes along the slope. Too small and descent crawls; above the limit it overshoots more each time. It can be changed during a run."
+            "How far each step goes along the slope. Too small and descent crawls; above the "
+            "limit it overshoots more each time. It can be changed during a run."
         ),
     ),
     "scaling": (
         later("Scaling"),
         later(
-            "Brings the features to similar ranges, which makes the bowl rounder and descent faster. A is (x − min) / (max − min), B is (x − mean) / (max − min), and Standardise is (x − mean) / σ."
+            "Brings the features to similar ranges, which makes the bowl rounder and "
+            "descent faster. A is (x − min) / (max − min), B is (x − mean) / (max − "
+            "min), and Standardise is (x − mean) / σ."
         ),
     ),
     "rule": (
         later("Rule"),
         later(
-            "Simultaneous takes every partial derivative at the same θ: that is gradient descent. Sequential moves one θⱼ before taking the next partial. Momentum and Adam remember earlier steps, and Newton uses the bowl's curvature."
+            "Simultaneous takes every partial derivative at the same θ: that is gradient "
+            "descent. Sequential moves one θⱼ before taking the next partial. Momentum and Adam "
+            "remember earlier steps, and Newton uses the bowl's curvature."
         ),
     ),
     "beta": (
@@ -56,7 +61,8 @@ _TEXTS = {
     "batching": (
         later("Batching"),
         later(
-            "Which rows a step reads: all of them, a few, or one at random. Fewer rows make a step cheaper but noisier."
+            "Which rows a step reads: all of them, a few, or one at random. "
+            "Fewer rows make a step cheaper but noisier."
         ),
     ),
     "batch_size": (
@@ -68,7 +74,8 @@ _TEXTS = {
     "start": (
         later("Start"),
         later(
-            "Where descent begins. J has a single valley, so every start leads to the same lowest cost. Type θ₀, θ₁, … in the units descended, or click the contour."
+            "Where descent begins. J has a single valley, so every start leads to the same lowest "
+            "cost. Type θ₀, θ₁, … in the units descended, or click the contour."
         ),
     ),
     "seed": (
@@ -79,7 +86,8 @@ _TEXTS = {
     "tolerance": (
         later("Tolerance"),
         later(
-            "The run has converged once J − J* ≤ tolerance × var(y)/2, where J* is the least cost. With 0 it never stops early."
+            "The run has converged once J − J* ≤ tolerance × var(y)/2, where J* "
+            "is the least cost. With 0 it never stops early."
         ),
     ),
 }

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QPushButton, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from core.messages import tr
 from core.teaching.lessons import Question
@@ -30,7 +30,7 @@ class Exercise(QWidget):
         self._ask_hint = button(tr("Hint"), self._show_hint)
         self._ask_working = button(tr("Show the working"), self._show_working)
         helps = row(self._ask_hint, self._ask_working, None)
-        parts = (
+        parts: tuple[QWidget | QLayout, ...] = (
             prose(str(stage.ask), theme),
             *self.choices,
             typed,

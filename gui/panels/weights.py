@@ -70,7 +70,8 @@ class Weights(QWidget):
         self.sheet.setToolTip(
             tip(
                 tr(
-                    "Importance is a weight times its feature's standard deviation, so it does not depend on units. Choose a row to read it in words."
+                    "Importance is a weight times its feature's standard deviation, so it does "
+                    "not depend on units. Choose a row to read it in words."
                 )
             )
         )

@@ -35,7 +35,8 @@ class Eye:
         )
         axes = np.array([(cos, -sin, 0), (sin * lean, cos * lean, level), (sin * level, cos * level, -lean)])
         with np.errstate(all="ignore"):
-            return (points - (0, 0, HEIGHT / 2.6)) @ axes.T
+            seen: Matrix = (points - (0, 0, HEIGHT / 2.6)) @ axes.T
+        return seen
 
 
 class Bowl:

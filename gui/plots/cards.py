@@ -88,7 +88,8 @@ class FitCard(Card):
         self._against = Choice(tr("What to plot"), lambda j: lab.view.set(feature=None if j < 0 else j))
         self._against.setToolTip(
             tr(
-                "One feature's line goes through the points left once the other features' effect is taken out."
+                "One feature's line goes through the points left once the "
+                "other features' effect is taken out."
             )
         )
         self._against.setFixedWidth(theme.px(190))

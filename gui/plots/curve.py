@@ -38,7 +38,7 @@ class Curve(Plot):
         self._log_cost, self._by_rows = not frame.on("linear_cost"), frame.on("rows_read")
         # A full batch reads in one step what a stochastic run reads in thousands.
         self._log_rows = self._by_rows and len({run.problem.batches(run.settings).size for run in runs}) > 1
-        self.name_axes((tr("rows read") if self._by_rows else tr("iteration"), "J"))
+        self.name_axes((tr("rows read") if self._by_rows else tr("iteration"), tr("cost J")))
         subject = frame.run and frame.run.problem, self._log_cost, self._by_rows, self._log_rows
         fresh, self._subject = subject != self._subject, subject
         self.zoomed &= not fresh
@@ -140,7 +140,7 @@ class Curve(Plot):
         return np.column_stack([self._x(run, iterations), self._y(run.record.costs[iterations])])
 
     def _trace(self, canvas: Canvas, run: Run, first: int, last: int) -> Matrix:
-        """The stretch in view. Where iterations outnumber the pixels, each bucket gives its highest and lowest J."""
+        """The stretch in view. A long one goes in buckets, each with its highest and lowest J."""
         if self.zoomed:
             left, right = (self._iteration(run, max(edge, 0)) for edge in canvas.box[:, 0].tolist())
             first, last = min(max(first, left - 1), last), max(min(last, right + 1), first)

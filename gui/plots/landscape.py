@@ -64,11 +64,11 @@ class Landscape:
         widths = half_widths(self.profile, level)
         widths = np.where(np.isfinite(widths), widths, 2 * np.maximum(reach, natural / 4))
         # The whole of a long thin ring would shrink the path to a speck.
-        half = np.maximum(widths * min(1.0, 2.2 * float((reach / widths).max())), reach) * 1.2
+        half = np.maximum(widths * min(1.0, 1.45 * float((reach / widths).max())), reach) * 1.2
         return np.array([self.centre - half, self.centre + half]), level
 
     def paint_rings(self, canvas: Canvas, anchor: float) -> None:
-        """Log-spaced rings, one of them at the level `anchor`, from the view's edge to a few pixels across."""
+        """Log-spaced rings, one at the level `anchor`, from the view's edge to a few pixels across."""
         rect, theme = canvas.rect, canvas.theme
         corners = np.array([(x, y) for x in (rect.left(), rect.right()) for y in (rect.top(), rect.bottom())])
         with np.errstate(all="ignore"):

@@ -68,7 +68,7 @@ class Plot(pg.PlotWidget):
         self._framed = np.array([[0.0, 0.0], [10.0, 10.0]])
         self._ticks: list[ticks.Ticks] = [[], []]
         self._labels: tuple[str, str] | None = ("", "")
-        self._backdrop: tuple[Hashable, QPixmap | None] = None, None
+        self._backdrop: tuple[Any, QPixmap | None] = None, None
         self._exporting = False
         self._font = QFont(QApplication.font())
         self._font.setPointSizeF(self._font.pointSizeF() * 0.92)
@@ -78,7 +78,7 @@ class Plot(pg.PlotWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAcceptDrops(False)
         self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(2, 2, 10, 2)
+        self.plotItem.layout.setContentsMargins(2, 5, 10, 2)
         for side in SIDES:
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
@@ -248,7 +248,7 @@ class Plot(pg.PlotWidget):
             picture.fill(self.theme.surface)
             with QPainter(picture) as painter:
                 self._paint_backdrop(self._canvas(painter, rect), frame)
-            self._backdrop = key, picture  # type: ignore[assignment]
+            self._backdrop = key, picture
         return picture
 
     def _note_zoom(self, *_: object) -> None:
@@ -257,7 +257,7 @@ class Plot(pg.PlotWidget):
 
 
 def still_suits(box: Matrix, wanted: Matrix, essentials: Matrix) -> bool:
-    """Whether a view can stay after a small edit: a plot that reframes at every touch seems never to change."""
+    """Whether a view can stay after a small edit: a plot that always reframes seems never to change."""
     ratio = (box[1] - box[0]) / (wanted[1] - wanted[0])
     return bool(
         ((essentials >= box[0]) & (essentials <= box[1])).all() and (ratio < 2).all() and (ratio > 0.5).all()

@@ -13,7 +13,7 @@ MOST_STILL_POINTS = 10_000
 
 
 class Projection:
-    """Against one `feature`, with the others' effect taken out of y; or, with None, predicted against actual."""
+    """Against one `feature`, less the others' effect on y; or, with None, predicted against actual."""
 
     def __init__(self, data: Dataset, feature: int | None) -> None:
         self.data, self.feature = data, feature
@@ -52,7 +52,7 @@ class Projection:
         return np.array([value if self.feature is None else new_x[self.feature], value]), value
 
     def framing(self, best: Vector, first: Vector, new_x: Vector | None) -> tuple[Matrix, Matrix]:
-        """A view of the data, with the starting line too if that is near; and the corners that must be in it."""
+        """A view of the data, and of the starting line if it is near; and the corners that must show."""
         data, j = self.data, self.feature
         y_range = [data.y_statistics.low[0], data.y_statistics.high[0]]
         x_range = y_range if j is None else [data.statistics.low[j], data.statistics.high[j]]
@@ -88,7 +88,7 @@ def rows_in(data: Dataset, spans: Sequence[range]) -> Indices:
 
 
 def _spread(count: int, most: int) -> Indices:
-    """Rows from all over. Steps of the golden ratio cannot fall in with a pattern in the file, as even ones can."""
+    """Rows from all over. Unlike even steps, the golden ratio's cannot fall in with a pattern in the file."""
     if count <= most:
         return np.arange(count)
     return np.unique((np.arange(most) * 0.6180339887498949 % 1 * count).astype(np.intp))

@@ -22,7 +22,7 @@ from gui.state.storage import Opened, Storage
 
 
 class Autosave(QObject):
-    """Each window has a file of its own, and holds its lock while it lives. A file with no lock is an orphan."""
+    """Each window has a file of its own, locked while it lives. A file with no lock is an orphan."""
 
     recovery_wanted = Signal(object)  # a function that recovers, to be called once the open work is safe
 

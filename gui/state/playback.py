@@ -17,7 +17,7 @@ END = 2 * MAX_ITERATIONS
 
 
 class Playback(QObject):
-    """The worker is asked for one slice at a time, and only once the last is painted. Pausing is not asking."""
+    """The worker is asked for one slice at a time, once the last is painted. Pausing is not asking."""
 
     moved = Signal()
     changed = Signal()  # playing, or the speed

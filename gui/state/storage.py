@@ -135,7 +135,7 @@ class Storage(QObject):
         session, notes = opened
         doubts, remarks = [], []
         for note in notes:
-            buttons = []
+            buttons: list[tuple[Message, Callable[[], object]]] = []
             if isinstance(row := note.args.get("row"), int):
                 buttons.append((Message("fix", "Show"), partial(self._lab.view.revealed.emit, row - 1, 0)))
             elif source.options and not note.code.endswith(("_column", "row_number", "units")):

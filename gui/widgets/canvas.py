@@ -104,7 +104,7 @@ class Canvas:
         self.painter.setBrush(QColor(colour))
         self.painter.drawPolygon(polygon(pixels))
 
-    def label(self, point: Any, text: str, colour: Colour, away: Sequence[float] = (1, -1)) -> None:
+    def label(self, point: Any, text: str, colour: Colour, away: Sequence[float] | Vector = (1, -1)) -> None:
         """Text beside a point, towards `away` on the screen if it is in view and uncrowded there."""
         x, y = self.pixels(point).tolist()
         if not self.rect.contains(x, y):
@@ -212,4 +212,5 @@ def _clipped(starts: Matrix, ends: Matrix, low: Vector, high: Vector) -> Matrix:
         enter = np.minimum(first, second).max(axis=1, initial=0, keepdims=True)
         leave = np.maximum(first, second).min(axis=1, initial=1, keepdims=True)
         lines = np.concatenate([starts + enter * moves, starts + leave * moves], axis=1)
-    return lines[(enter < leave)[:, 0]]
+    inside: Matrix = lines[(enter < leave)[:, 0]]
+    return inside

@@ -153,7 +153,7 @@ class TableCommands(QObject):
         text, table, lab = QApplication.clipboard().text(), self._table, self._lab
         if not text:
             return
-        rows, columns = (self._view.blocks() or [(range(0, 0), range(0, 1))])[0]
+        rows, columns = (self._view.blocks() or [(range(0), range(1))])[0]
         everything = (len(rows), len(columns)) == (len(table), len(table.columns))
         if "\n" in text.strip() and (
             everything or not len(table) or (rows.start == columns.start == 0 and _has_header(text))

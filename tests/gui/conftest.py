@@ -1,0 +1,47 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from gui.app import prepare_application
+from tests.gui.driver import App
+
+
+@pytest.fixture(scope="session")
+def application(qapp):
+    return prepare_application()
+
+
+@pytest.fixture
+def launch(application, qtbot, tmp_path, monkeypatch):
+    """pytest-qt fails the test on any exception inside Qt's event loop."""
+    monkeypatch.setenv("DESCENT_LAB_HOME", str(tmp_path / "home"))
+    apps = []
+
+    def launch(*args, **options):
+        apps.append(App(*args, **options))
+        return apps[-1]
+
+    yield launch
+    for app in apps:
+        app.close()
+
+
+@pytest.fixture
+def app(launch):
+    return launch()
+
+
+@pytest.fixture
+def three(app):
+    """Worked example one: (1, 2), (2, 4), (3, 5) at α = 0.3."""
+    app.do("sample_three_points")
+    return app
+
+
+@pytest.fixture
+def choose_file(monkeypatch):
+    def choose(path):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+        return path
+
+    return choose
