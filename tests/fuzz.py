@@ -18,10 +18,10 @@ import zipfile
 from functools import cache
 from itertools import count
 from pathlib import Path
-
-import openpyxl
+from unittest.mock import patch
 
 from core import InputError, Result
+from core.data.workbook import is_workbook
 from core.files.experiments import save_experiment
 from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
@@ -29,6 +29,7 @@ from core.teaching.lessons import built_in, read_lesson
 from core.teaching.staging import rehearse
 from core.training.run import Run
 from resources import ROOT
+from tests.core.workbooks import write_ods, write_xls, write_xlsx
 
 TABLES = [
     "某市房价表\n序号,城市,面积,总价\n,,平方米,万元\n1,北京,89.5,520\n2,上海,120,780\n3,广州,60,310\n合计,,269.5,1610\n注：示例\n",
@@ -90,6 +91,7 @@ VALUES = [
         [1, "a"],
     ),
 ]
+BLOCKS = (1 << 18, 60)
 PATIENCE = 1.0  # seconds of one case, after which it is cancelled as a user would
 
 
@@ -103,16 +105,16 @@ def originals(kind):
         return [path.read_bytes() for path in built_in()]
     if kind == "experiment":
         return [path.read_bytes() for path in sorted(Path(__file__).parent.glob("core/fixtures/*.descent"))]
-    book, packed = openpyxl.Workbook(), io.BytesIO()
-    for line in TABLES[0].splitlines():
-        book.active.append([float(cell) if cell[:1].isdigit() else cell for cell in line.split(",")])
-    book.save(packed)
+    rows = [[float(c) if c[:1].isdigit() else c for c in line.split(",")] for line in TABLES[0].splitlines()]
+    books = {write: io.BytesIO() for write in (write_xlsx, write_xls, write_ods)}
+    for write, stream in books.items():
+        write(stream, {"数据": rows})
     return [
         *(path.read_bytes()[:600] for path in sorted(ROOT.glob("datasets/*.csv"))),
         *(text.encode() for text in TABLES * 2),
         TABLES[0].encode("gbk"),
         TABLES[0].encode("utf-16"),
-        packed.getvalue(),
+        *(stream.getvalue() for stream in books.values()),
     ]
 
 
@@ -132,10 +134,20 @@ def mutated_member(data, dice):
     """Damage inside an archive, which a checksum would otherwise turn away at the door."""
     packed = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(packed, "w") as new:
-        victim = dice.choice([name for name in old.namelist() if re.search("sheet|workbook|Strings", name)])
+        victim = dice.choice(
+            [name for name in old.namelist() if re.search("sheet|workbook|Strings|content", name)]
+        )
         for name in old.namelist():
             new.writestr(name, mutated(old.read(name), dice) if name == victim else old.read(name))
     return packed.getvalue()
+
+
+def mutated_in_place(data, dice):
+    """A few bytes changed where something is stored, so that a binary file's offsets still hold."""
+    changed = bytearray(data)
+    for at in dice.sample([k for k, byte in enumerate(data[:-2]) if 0 < byte < 255], dice.choice([1, 2, 5])):
+        changed[at + dice.randrange(3)] = dice.choice([0, 127, 255, dice.randrange(256)])
+    return bytes(changed)
 
 
 def mutated_values(data, dice):
@@ -157,6 +169,8 @@ def case(kind, number):
     data = dice.choice(originals(kind))
     if data.startswith(b"PK") and dice.random() < 0.8:
         return mutated_member(data, dice)
+    if is_workbook(data) and dice.random() < 0.8:
+        return mutated_in_place(data, dice)
     if kind == "experiment" and dice.random() < 0.7:
         return mutated_values(data, dice)
     return mutated(data, dice)
@@ -187,7 +201,8 @@ def attempt(kind, number, folder):
             raise Cancelled
 
     try:
-        with warnings.catch_warnings(action="error"):
+        # Tiny blocks take a small file down the paths of a long one.
+        with warnings.catch_warnings(action="error"), patch("core.data.delimited.BLOCK", BLOCKS[number % 2]):
             use(kind, path, progress)
     except Cancelled:
         pass

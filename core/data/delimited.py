@@ -33,6 +33,7 @@ _WRAPPED = re.compile(
     r'^ *(?:"([^"\n,;\t]*[,;\t][^"\n]*)"|[(\[（]+([^][()（）\n,，]*[,，][^][()（）\n]*)[])）]+[,，]?) *$',
     re.M,
 )
+_LISTED = re.compile(r"(\w+) *[:：=] *+[(\[]?([-+\d.eE,， ]++)[])]?;? *")  # x = [1, 2, 3]
 _MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|head|meta|table)\b|\[?\s*\{\s*")', re.I)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
@@ -132,6 +133,19 @@ def _probe(block: str) -> list[str]:
     return lines[:60] + lines[60 :: len(lines) // 60 + 1]
 
 
+def _unwrapped(blocks: list[str]) -> list[str]:
+    """Plain rows, where every line holds a whole row in quotes or brackets, or a named list."""
+    probe = _probe(blocks[0])
+    if probe[1:] and re.search("[,，;\t]", probe[0]) and all(map(_WRAPPED.match, probe[1:])):
+        return [_WRAPPED.sub(r"\1\2", block) for block in blocks]
+    lists = [found for line in probe if (found := _LISTED.fullmatch(line))]
+    if len(blocks) == 1 and 2 <= len(lists) == len(probe) < 60:
+        columns = [[found[1], *re.findall("[^,， ]+", found[2])] for found in lists]
+        if len(set(map(len, columns))) == 1 and len(columns[0]) > 3:
+            return ["\n".join(map(",".join, zip(*columns, strict=True)))]
+    return blocks
+
+
 class Delimited:
     """A text file as blocks of rows."""
 
@@ -144,11 +158,8 @@ class Delimited:
             raise InputError(
                 "This is a web page, XML or JSON, not a table. Open it in Excel and save it as .xlsx or CSV."
             )
-        self._blocks = [first, *blocks[1:]]
-        probe = _probe(first)
-        if probe[1:] and re.search("[,，;\t]", probe[0]) and all(map(_WRAPPED.match, probe[1:])):
-            self._blocks = [_WRAPPED.sub(r"\1\2", block) for block in self._blocks]
-            probe = _probe(self._blocks[0])
+        self._blocks = _unwrapped([first, *blocks[1:]])
+        probe = _probe(self._blocks[0])
         self.separator = separator or detect_separator([line[:20_000] for line in probe])
         widths = sorted(len(row) for row in tokenise("\n".join(probe), self.separator)) or [0]
         self.height = sum(block.count("\n") for block in self._blocks)

@@ -18,7 +18,7 @@ _NOTE = re.compile(
 )
 _UNIT = re.compile(
     r"[(\[（【].*[)\]）】]|.*[%°℃$€£¥²³/].*|-+|units?|[kcm]?[mgls]|sq\.? ?\w+|ft|in|lbs?|h|hours?|min"
-    r"|days?|years?|yrs?|usd|eur|rmb|cny|dollars?|count"
+    r"|days?|years?|yrs?|usd|eur|rmb|cny|dollars?|count|(?-i:[km]?([VANWJΩ]|Hz|Pa)|K)"
     r"|单位.*|[万亿千百]?(元|人|吨)|(平方|厘|毫|千)?米|公[里斤]|千?克|[个岁年天间层分秒]|小时",
     re.I,
 )

@@ -14,7 +14,7 @@ from core.data.layout import Profile, find_layout, footer_start, is_empty, sidew
 from core.data.limits import MAX_BYTES, check_bytes, check_shape
 from core.data.numbers import styles
 from core.data.progress import Progress, silent, stretch
-from core.data.remarks import TURNED, choices, doubts
+from core.data.remarks import TURNED, choices, doubts, second_table
 from core.data.roles import Roles, default_roles
 from core.data.rope import Rope
 from core.data.table import Table, distinct_names
@@ -217,6 +217,7 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
     notes = (
         *[TURNED] * bool(turned),
         *doubts(layout, names, found, totals, cells.misshapen),
+        *second_table(table),
         *choices(layout, names, found, len(footer)),
     )
     unnamed = (

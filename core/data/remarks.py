@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from core.data.layout import Layout
-from core.data.numbers import Style, parse, split
+from core.data.numbers import Style, is_missing, parse, split
+from core.data.table import Table
 from core.messages import Message, later, listed
 from core.notation import exact
 
-DOUBTS = ("ambiguous_number", "header_mismatch", "ragged_rows", "total_row", "sideways")
+DOUBTS = ("ambiguous_number", "header_mismatch", "ragged_rows", "total_row", "sideways", "second_table")
 TURNED = Message(
     "sideways",
     "Each variable ran along a row, so the table was turned to make them columns. "
@@ -50,6 +53,25 @@ def doubts(
             rows=listed(row + 1 for row in totals),
             row=totals[0] + 1,
         )
+
+
+def second_table(table: Table) -> Iterator[Message]:
+    """A row of other names between rows of numbers. The header itself may recur, as it does on each page."""
+    numeric = [column for column in table.columns if column.numeric]
+    rows = np.arange(len(table) - 1 if len(numeric) > 1 else 0)
+    for column in numeric:
+        if len(rows):
+            rows = rows[np.isnan(column.values.array()[rows])]
+    for row in rows[:1000].tolist():
+        names = {text for column in numeric if not is_missing(text := column.text(row))}
+        if len(names) == len(numeric) and names != {column.name for column in numeric}:
+            yield Message(
+                "second_table",
+                "Row {row} looks like the header of another table. "
+                "If it is, delete or leave out the rows below it.",
+                row=row + 1,
+            )
+            return
 
 
 def choices(layout: Layout, names: list[str], found: list[Style], footer: int) -> Iterator[Message]:

@@ -17,9 +17,9 @@ from core.messages import InputError
 from core.notation import exact
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_XLSX_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
+_XLSX_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]*? )??r="([A-Z]+)(\d{1,12})"[^>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^>]*)?>")
-_REPEATED = re.compile(rb'-repeated="(\d+)"')
+_REPEATED = re.compile(rb'-repeated="(\d{1,30})"')
 
 
 def is_workbook(data: bytes) -> bool:

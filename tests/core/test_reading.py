@@ -46,6 +46,8 @@ def codes(reading):
         "| x | y |\n|---|---|\n| 1 | 2 |\n| 2 | 4 |\n| 3 | 5 |\n",
         '"x,y"\n"1,2"\n"2,4"\n"3,5"\n',
         "x, y\n(1, 2)\n(2, 4),\n（3，5）\n",
+        "x = [1, 2, 3]\ny = [2, 4, 5]\n",
+        "x：1，2，3\ny: 2 4 5\n",
         "# x y\n1.0e+00 2.0e+00\n2.0e+00 4.0e+00\n3.0e+00 5.0e+00\n",
         "\n,,,,\n,x,,y,\n,1,,2,\n,,,,\n,2,,4,\n\n,3,,5,\n,,,,\n",
         "x,y\n1,2,\n2,4,\n3,5,\n",
@@ -107,6 +109,7 @@ def test_with_no_header_the_first_row_is_never_lost(read, first, row):
         ('"floor\narea",b,c', ["floor area", "b", "c"]),
         ("a\x1b,\u202eb,c", ["a", "b", "c"]),
         ("a,b,c\nm,(kg),%", ["a (m)", "b (kg)", "c (%)"]),
+        ("U,I,F\nV,mA,N", ["U (V)", "I (mA)", "F (N)"]),
         ("面积,房龄,价格\n平方米,年,万元", ["面积 (平方米)", "房龄 (年)", "价格 (万元)"]),
         (",before,after\nid,score,score", ["id", "before (score)", "after (score)"]),
         (",left,,right,\nid,a,b,a,b", ["id", "left a", "left b", "right a", "right b"]),
@@ -139,6 +142,11 @@ def test_rows_whose_values_may_have_shifted_are_left_out(read):
     reading = read("x,y\n1,2\n1,500,7\n2,4\n3,5\n")
     assert (left_out(reading.table), codes(reading)) == ([1], ["ragged_rows"])
     assert left_out(read("a b c\n1 2 3\n4 6\n7 8 8\n2 2 1\n").table) == [1]
+
+
+def test_a_second_table_is_reported_but_a_repeated_header_is_not(read):
+    assert codes(read(f"x,y\n{ROWS}\nu,v\n{ROWS}")) == ["second_table"]
+    assert codes(read(f"x,y\n{ROWS}\nx,y\n{ROWS}")) == []
 
 
 def test_a_short_row_has_empty_cells(read):
