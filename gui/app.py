@@ -180,6 +180,7 @@ def _collect() -> None:
 
 
 def _start_log() -> None:
+    log.propagate = False
     with suppress(OSError):  # then only standard error gets it
         home().mkdir(parents=True, exist_ok=True)
         log.addHandler(RotatingFileHandler(home() / LOG, maxBytes=1_000_000, backupCount=1, encoding="utf-8"))

@@ -137,7 +137,7 @@ class Controls(QFrame):
         self._shuffle.setToolTip(
             tip(tr("Off, the batches follow the table's order, which is easier to check by hand."))
         )
-        self._shuffle.clicked.connect(partial(self._set, "shuffle"))
+        self._shuffle.clicked.connect(lambda: self._set("shuffle", self._shuffle.isChecked()))
         self._auto = switch(tr("Auto"), tr("Let α follow the value suggested for this data."), self._set_auto)
         self._limit = Elided("", "muted")
         self._slider = AlphaSlider(tr("Learning rate α"), theme)

@@ -7,7 +7,7 @@ from core.notation import sub
 from gui.plots.contour import Contour
 from gui.plots.curve import Curve
 from gui.plots.fit import Fit
-from gui.plots.landscape import chosen_pair, parameter_name
+from gui.plots.landscape import parameter_name
 from gui.plots.plot import Plot
 from gui.state.lab import Lab
 from gui.state.view import Frame
@@ -61,7 +61,7 @@ class ContourCard(Card):
 
     def draw(self, frame: Frame) -> None:
         problem = frame.run.problem if frame.run else None
-        for choice, j in zip(self._axes, chosen_pair(frame), strict=True):
+        for choice, j in zip(self._axes, frame.looks.pair, strict=True):
             if problem is not self._problem:
                 choice.offer(
                     {k: parameter_name(problem, k) for k in range(problem.parameters)} if problem else {}
@@ -77,7 +77,7 @@ class ContourCard(Card):
 
     def _choose_pair(self, _: object) -> None:
         """Choosing for one axis what the other has swaps the two."""
-        old, (across, up) = chosen_pair(self._lab.frame), (choice.currentData() for choice in self._axes)
+        old, (across, up) = self._lab.view.looks.pair, (choice.currentData() for choice in self._axes)
         self._lab.view.set(pair=(across, up) if across != up else old[::-1])
 
 

@@ -12,7 +12,7 @@ from core.notation import number, sub
 from core.teaching.compare import traits
 from core.training.run import Run
 from gui.plots.bowl import Bowl, Eye
-from gui.plots.landscape import Landscape, Lift, chosen_pair, flat, parameter_name
+from gui.plots.landscape import Landscape, Lift, flat, parameter_name
 from gui.plots.plot import Plot, rounded, still_suits
 from gui.state.lab import Lab
 from gui.state.runs import Shown
@@ -45,7 +45,7 @@ class Contour(Plot):
             self._landscape = None
             self.name_axes(("θ₀", "θ₁"))
             return
-        old, pair = self._landscape, chosen_pair(frame)
+        old, pair = self._landscape, frame.looks.pair
         same = old is not None and old.problem is run.problem and old.pair == pair
         new = self._landscape = old if old and same else Landscape(run.problem, pair)
         names = parameter_name(run.problem, pair[0]), parameter_name(run.problem, pair[1])

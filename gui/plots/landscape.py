@@ -12,18 +12,11 @@ from core.notation import sub
 from core.training.problem import Problem
 from core.training.record import landmarks
 from core.training.run import Run
-from gui.state.view import Frame
 from gui.theme import blend, faded
 from gui.widgets.canvas import Canvas
 
 RING_RATIO = 0.45  # of J − J* from one ring to the next
 Lift = Callable[[Matrix], Matrix]  # from the plane of the two parameters to the canvas
-
-
-def chosen_pair(frame: Frame) -> tuple[int, int]:
-    """Scalings differ most in how θ₀ leans on θ₁; otherwise two features show more than one does."""
-    several = frame.run is not None and frame.run.problem.parameters > 2
-    return frame.looks.pair or ((1, 2) if several and not frame.on("side_by_side") else (0, 1))
 
 
 def parameter_name(problem: Problem, j: int) -> str:

@@ -143,7 +143,7 @@ class Lab(QObject):
         """Choices that name a feature do not outlive the set of features."""
         old, new = (run.problem.data.names if run else () for run in (self.frame.run, self.runs.current))
         if old != new:
-            self.view.looks = replace(self.view.looks, pair=None, feature=None, new_x=None)
+            self.view.looks = replace(self.view.looks, pair=(0, 1), feature=None, new_x=None)
         self.redraw()
 
     def _frame(self) -> Frame:

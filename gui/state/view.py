@@ -18,7 +18,7 @@ from gui.state.runs import Shown
 class Looks:
     switches: frozenset[str] = frozenset()  # those of a lesson page's `show`
     tab: str = "step"
-    pair: tuple[int, int] | None = None  # the contour's two parameters
+    pair: tuple[int, int] = (0, 1)  # the contour's two parameters
     feature: int | None = None  # the fit plot's, of several; None is predicted against actual
     hovered: int | None = None  # a table row
     selected: tuple[range, ...] = ()  # table rows

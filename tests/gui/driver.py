@@ -85,7 +85,9 @@ class App:
 
     def cells(self):
         model = self.table.model()
-        return [[model.index(i, j).data() for j in range(model.columnCount())] for i in range(model.rowCount())]
+        return [
+            [model.index(i, j).data() for j in range(model.columnCount())] for i in range(model.rowCount())
+        ]
 
     def press(self, *keys, wait=True):
         for key in keys:

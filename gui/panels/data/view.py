@@ -4,7 +4,14 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QHeaderView,
+    QTableView,
+    QWidget,
+)
 
 from core.messages import tr
 from gui.panels.data.model import TableModel
@@ -36,6 +43,8 @@ class TableView(QTableView):
         self.side.setMinimumSectionSize(1)
         self.side.setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.setModel(self.cells)
+        for corner in self.findChildren(QAbstractButton):
+            corner.setAccessibleName(tr("Select all"))
         self.setItemDelegate(self._painter)
         self.setTabKeyNavigation(False)  # Tab leaves the table, except while a cell is being typed
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)

@@ -1,0 +1,119 @@
+"""Saving, recovering and exporting."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from tests.gui.driver import Button
+
+ROOT = Path(__file__).parents[2]
+EDIT_THEN_DIE = """
+import os, signal, sys
+from tests.gui.driver import App
+app = App()
+app.select(0, 1)
+app.type("42")
+app.press("Return", "F7")
+app.until(lambda: list(app.window.autosave._path.parent.glob("*.descent")))
+app.type("unfinished")
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def state(app):
+    runs = [(shown.name, shown.run.record.thetas.tolist()) for shown in app.lab.runs.shown]
+    return app.cells(), app.iteration, app.text("cost"), runs
+
+
+def test_an_experiment_reopens_where_it_was_saved(three, launch, tmp_path, choose_file):
+    three.press("F7", "F7", "Ctrl+K")
+    three.fill("alpha", "0.1")
+    three.press("F7", "F7", "F6")
+    choose_file(tmp_path / "class")
+    three.press("Ctrl+S")
+    assert (three.window.isWindowModified(), three.window.keeper.title) == (False, "class.descent")
+    again = launch(tmp_path / "class.descent")
+    assert state(again) == state(three)
+    assert again.lab.preferences.recent == [tmp_path / "class.descent"]
+
+
+def test_a_failed_save_is_reported_and_the_window_stays(three, tmp_path, choose_file):
+    three.fill("alpha", "0.1")
+    choose_file(tmp_path / "no such folder" / "class.descent")
+    three.answering(Button.Save)
+    assert not three.window.close()
+    three.settle()
+    assert "was not saved" in three.message
+    assert three.window.isVisible()
+    assert three.window.isWindowModified()
+
+
+def test_saving_on_close_writes_the_file_and_then_closes(three, tmp_path, choose_file):
+    three.fill("alpha", "0.1")
+    path = choose_file(tmp_path / "class.descent")
+    three.answering(Button.Save)
+    three.window.close()
+    three.until(three.window.isHidden)
+    assert '"alpha": 0.1' in path.read_text()
+
+
+def test_a_damaged_experiment_leaves_the_open_work(three, tmp_path):
+    before = state(three)
+    (path := tmp_path / "cut.descent").write_text('{"format": "desc')
+    three.open(path)
+    assert "cut.descent" in three.message
+    assert state(three) == before
+
+
+def test_work_comes_back_after_a_kill_mid_edit(launch, tmp_path):
+    assert subprocess.run([sys.executable, "-c", EDIT_THEN_DIE], cwd=ROOT, env=os.environ).returncode == -9
+    app = launch()
+    assert "can be recovered" in app.message
+    app.click("Recover")
+    assert (app.cells()[0][1], app.iteration, app.window.isWindowModified()) == ("42", 1, True)
+    assert launch().message == ""
+
+
+def test_two_windows_keep_separate_autosaves(launch, tmp_path):
+    folder = tmp_path / "home" / "autosave"
+    for count, alpha in enumerate(("0.011", "0.022"), 1):
+        app = launch()
+        assert app.message == ""
+        app.fill("alpha", alpha)
+        app.until(lambda count=count: len(list(folder.glob("*.descent"))) == count)
+    assert sorted('"alpha": 0.011' in path.read_text() for path in folder.glob("*.descent")) == [False, True]
+
+
+def test_plots_export_as_png_svg_and_to_the_clipboard(launch, tmp_path, choose_file):
+    app = launch(language="zh_CN")
+    app.press("F7")
+    for kind in ("png", "svg"):
+        choose_file(tmp_path / f"plots.{kind}")
+        app.do(f"{kind}_all")
+    picture = QImage(tmp_path / "plots.png")
+    assert picture.width() > 4000
+    assert picture.dotsPerMeterX() * 0.0254 == pytest.approx(300, abs=0.1)
+    drawing = ElementTree.parse(tmp_path / "plots.svg")
+    texts = {each.text for each in drawing.iterfind(".//{*}text")}
+    assert {"代价等高线", "最优点", "车费"} <= texts
+    assert not drawing.findall(".//{*}image")
+    app.do("copy_fit")
+    assert QApplication.clipboard().image().width() > 1500
+    QApplication.clipboard().clear()
+
+
+def test_the_history_and_the_script_are_of_the_run_so_far(three, tmp_path, choose_file):
+    three.press("F7", "F7")
+    choose_file(tmp_path / "history.csv")
+    three.do("export_history")
+    last = (tmp_path / "history.csv").read_text(encoding="utf-8-sig").splitlines()[-1]
+    assert list(map(float, last.split(","))) == pytest.approx([2, 6, 1.4798, 0.3, 0.37, 0.84], abs=5e-5)
+    choose_file(tmp_path / "run.py")
+    three.do("export_script")
+    assert three.message == "Saved “run.py”."

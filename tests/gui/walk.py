@@ -1,0 +1,226 @@
+"""A seeded random walk of user actions on the real window: `python -m tests.gui.walk ACTIONS [SEED]`.
+
+After each action, what the window shows is compared with a windowless replay.
+"""
+
+import os
+import random
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from core.messages import InputError
+from core.notation import padded
+from core.teaching.compare import COMPARISONS
+from core.teaching.lessons import SWITCHES
+from core.teaching.samples import SAMPLES
+from core.training.run import replay
+from core.training.settings import CHOICES
+from tests.gui.driver import LEFT, RIGHT, App, Button
+
+CELLS = ["0", "1", "-3.5", "12", "1e6", "1e-9", "1e300", "n/a", "abc", "=1+1", "<b>", "1,5", "50%"]
+PASTES = [
+    "7",
+    "1\t2\n3\t5\n",
+    "a\tb\tc\n1\t2\t3\n2\t1\t7\n4\t4\t4\n5\t0\t1\n",
+    "x,y\n1,2\n2,3\n",
+    "text",
+    '"',
+]
+TYPED = {
+    "alpha": ["0.01", "0.3", "1", "5", "1e-7", "1e300", "1e-300", "auto", "x"],
+    "beta": ["0", "0.5", "0.99", "2"],
+    "batch_size": ["1", "2", "1000", "auto"],
+    "start": ["1,1", "zeros", "random", "1e100,-1e100", "1,2,3"],
+    "seed": ["1", "2"],
+    "iterations": ["0", "5", "300", "2000"],
+    "tolerance": ["0", "1e-3", "1e-12"],
+}
+COMMANDS = [
+    *["step"] * 8,
+    *["back", "undo"] * 3,
+    *[
+        "restart",
+        "finish",
+        "redo",
+        "pin",
+        "unpin_all",
+        "faster",
+        "slower",
+        "cut",
+        "copy",
+        "clear",
+        "insert_row",
+        "delete_rows",
+        "leave_out",
+        "target",
+        "feature",
+        "insert_column",
+        "delete_columns",
+        "tab_step",
+        "tab_weights",
+        "tab_predict",
+        "tab_runs",
+        "reframe",
+    ],
+]
+RARE = [
+    *[
+        "new",
+        "save",
+        "open",
+        "close_lesson",
+        "presentation",
+        "language_en",
+        "language_zh_CN",
+        "theme_dark",
+        "theme_light",
+    ],
+    *(f"sample_{key}" for key in SAMPLES),
+    *(f"compare_{kind}" for kind in COMPARISONS),
+    *(f"lesson_{k}" for k in range(1, 9)),
+    *["save", "open"] * 2,
+]
+
+
+class Walk:
+    def __init__(self, app, seed):
+        self.app, self.random, self.log = app, random.Random(seed), []
+        self._answerer = QTimer(app.window, interval=2)
+        self._answerer.timeout.connect(self._answer)
+        self._answerer.start()
+
+    def go(self, count):
+        moves = {self.command: 40, self.rare: 6, self.edit: 9, self.paste: 3, self.setting: 14, self.look: 7}
+        moves |= {self.scrub: 4, self.play: 3, self.point: 7, self.message: 3, self.lesson: 4}
+        for _ in range(count):
+            self.random.choices(list(moves), list(moves.values()))[0]()
+            if self.random.random() < 0.7:  # otherwise the next action comes while this one is under way
+                self.app.until(lambda: not self.app.lab.loading)
+                if self.app.lab.playback.playing and self.app.lab.playback._clock.isActive():
+                    self.app.lab.playback.pause()
+                self.app.settle()
+                self.check()
+
+    def pick(self, options):
+        self.log.append(choice := self.random.choice(list(options)))
+        return choice
+
+    def command(self, names=COMMANDS):
+        self.app.find(self.pick(names), QAction).trigger()
+
+    def rare(self):
+        self.command(RARE)
+
+    def edit(self):
+        model = self.app.table.model()
+        self.app.table.go_to(
+            self.pick(range(min(15, model.rowCount()))), self.pick(range(model.columnCount()))
+        )
+        if self.random.random() < 0.6 and self.app.table.isVisible():
+            self.app.table.setFocus()
+            self.app.type(self.pick(CELLS))
+            self.app.press(self.pick(["Return", "Tab", "F7", "Escape"]), wait=False)
+
+    def paste(self):
+        QApplication.clipboard().setText(self.pick(PASTES))
+        self.command(["paste", "paste", "paste_table"])
+
+    def setting(self):
+        widget = self.app.find(name := self.pick([*CHOICES, *TYPED, "alpha"]))
+        if name in CHOICES:
+            widget.setCurrentIndex(self.pick(range(widget.count())))
+            widget.activated.emit(widget.currentIndex())
+        else:
+            widget.setText(self.pick(TYPED[name]))
+            widget.commit()
+
+    def look(self):
+        self.app.find(self.pick(SWITCHES)).click()
+        for field in self.app.contents.tabs["predict"].fields:
+            field.setText(self.pick(CELLS[:7]))
+            field.textEdited.emit(field.text())
+
+    def scrub(self):
+        slider = self.app.find(self.pick(["timeline", "timeline", "alpha_slider"]))
+        slider.setValue(self.pick(range(slider.minimum(), slider.maximum() + 1)))
+
+    def play(self):
+        self.command(["play"])
+
+    def point(self):
+        name = self.pick(["contour", "fit", "curve"])
+        low, high = self.app.find(name).box
+        self.app.lab.playback.pause()
+        self.app.until(lambda: not self.app.lab.loading)
+        self.app.lab.playback.pause()
+        places = [
+            (low + (high - low) * (self.random.random(), self.random.random())).tolist() for _ in range(3)
+        ]
+        if self.random.random() < 0.3:
+            self.app.drag(name, *places)
+        else:
+            self.app.click_plot(
+                name, places[0], self.pick([LEFT, LEFT, RIGHT]), double=self.pick([True, False])
+            )
+
+    def message(self):
+        if (button := self.app.contents.messages.buttons[0]).isVisible() and "…" not in button.text():
+            self.log.append(button.text())
+            button.click()
+
+    def lesson(self):
+        if self.app.window.course.lesson:
+            getattr(self.app.contents.lesson, self.pick(["next", "next", "previous"])).click()
+
+    def check(self):
+        lab = self.app.lab
+        frame, experiment = lab.frame, lab.document.experiment
+        assert self.app.table.model().table is experiment.table
+        assert self.app.iteration == frame.cursor == lab.runs.cursor <= lab.runs.last
+        try:
+            problem = experiment.prepare()
+        except InputError:
+            assert frame.run is None
+            return
+        assert frame.run.settings == problem.resolve(experiment.settings)
+        fresh = replay(problem, frame.run.segments, frame.run.last)
+        assert np.array_equal(fresh.record.thetas, frame.run.record.thetas, equal_nan=True)
+        assert self.app.text("cost") == f"J = {padded(fresh.record.costs[frame.iteration])}"
+
+    def _answer(self):
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            box.button(self.pick([Button.Discard] * 4 + [Button.Cancel, Button.Save])).click()
+            QTimer.singleShot(0, self.app.window, self.app.window.activateWindow)
+
+
+def main(count, seed=0):
+    os.environ |= {"QT_QPA_PLATFORM": "offscreen", "DESCENT_LAB_HOME": (home := tempfile.mkdtemp())}
+    QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: (
+        str(Path(home, "walk.descent")),
+        "",
+    )
+    warnings.simplefilter("error")
+    faults = []
+    sys.excepthook = lambda *fault: (faults.append(fault), sys.__excepthook__(*fault))
+    walk = Walk(App(), seed)
+    try:
+        for done in range(count):
+            walk.go(1)
+            assert not faults
+    except Exception:
+        print(f"Seed {seed} failed at action {done}, after {walk.log[-15:]}")
+        raise
+    finally:
+        walk.app.close()
+    print(f"{count} actions, no fault")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
