@@ -74,7 +74,7 @@ class Contents(QWidget):
         main = _split(
             "main",
             ACROSS,
-            {holder(side): 320 * theme.scale**0.5, _split("rows", DOWN, {top: 560, bottom: 440}): 940},
+            {holder(side): 344 * theme.scale**0.5, _split("rows", DOWN, {top: 540, bottom: 460}): 940},
         )
         main.setStretchFactor(1, 1)
         layout = column(transport, main, self.messages, spacing=GAP, margins=(GAP, 2, GAP, GAP))

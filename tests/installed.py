@@ -1,4 +1,4 @@
-"""Build the wheel, install it as a tool, and use it away from the checkout: `python -m tests.installed UV`."""
+"""Build the wheel, install it, and use it away from the checkout: `python -m tests.installed UV`."""
 
 import json
 import os

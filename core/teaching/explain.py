@@ -11,7 +11,7 @@ from core.notation import bracketed, number, sub
 from core.training.engine import batch_rows
 from core.training.run import Run
 
-_SUM = r"\frac{1}{N}\textstyle\sum_i \left(h(x^{(i)}) - y^{(i)}\right) x_j^{(i)}"
+_SUM = r"\frac{1}{N} \, \Sigma_i \left(h(x^{(i)}) - y^{(i)}\right) x_j^{(i)}"
 FORMULAS = {
     "simultaneous": rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
     "sequential": rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",

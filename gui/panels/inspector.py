@@ -41,14 +41,16 @@ class Inspector(QWidget):
             row(self._answer, button(tr("Check"), self._check), button(tr("Show the working"), self._solve))
         )
         head = row(self._title, self._formula, self._practice, self._copy, spacing=3)
-        head.setStretch(0, 3)
-        head.setStretch(1, 5)
+        head.setStretch(0, 1)
+        head.setStretch(1, 1)
         parts = head, self.terms, self.updates, self._note, self._quiz, self._verdict
         self.setLayout(column(*parts, spacing=3, margins=(8, 2, 6, 5)))
         lab.worker.cancel("formula")
 
     def draw(self, frame: Frame) -> None:
         working = self._working = frame.working
+        if frame.run and frame.iteration and not (working or frame.secret):
+            working = self._working = Working(frame.run, frame.iteration - 1)
         step = frame.run, frame.iteration, working and working.settings, frame.on("practice")
         if step != self._step:
             self._step, self._solved = step, False
@@ -84,7 +86,7 @@ class Inspector(QWidget):
             if self._hidden
             else Contents(headings, working.rows.size, working.cells, working.totals())
         )
-        lines = min(parameters, max(2, self.height() // self.updates.line // 3))
+        lines = min(parameters, max(2, self.height() // self.updates.line // 4))
         self.updates.setFixedHeight(lines * self.updates.line)
         self.updates.fill(
             Contents(
@@ -109,8 +111,8 @@ class Inspector(QWidget):
                 theta=theta,
                 alpha=number(working.alpha),
             )
-        elif frame.run and not working:
-            text = tr("The run has diverged, so there is no next step. Step back to see how it happened.")
+        elif frame.run and not frame.working:
+            text = tr("The run has diverged, so there is no next step.")
         self._note.setText(text)
         self._note.setVisible(bool(text))
 

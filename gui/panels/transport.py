@@ -56,14 +56,8 @@ class Transport(QWidget):
         self._iteration.setText(tr("Iteration {count}", count=frame.cursor))
         self._cost.setText(f"J = {padded(run.record.costs[frame.iteration]) if run else '–'}")
         status = run.status(frame.iteration) if run else ""
-        text = tr(STATUS_NAMES[status]) if status else tr("No run")
-        if status == "descending" and run:
-            costs = run.record.costs[max(0, frame.iteration - 1) : frame.iteration + 1]
-            rising = costs[-1] > costs[0] * (1 + 1e-9) and not run.problem.is_noisy(
-                run.settings_at(frame.iteration)
-            )
-            text = tr("Ready") if not frame.cursor else tr("J is rising") if rising else text
-        elif frame.iteration < frame.cursor and status == "converged":
+        text = frame.shown[0].outcome(frame.cursor) if run else tr("No run")
+        if frame.iteration < frame.cursor and status == "converged":
             text = tr("Converged at {count}", count=frame.iteration)
         self._status.setText(text)
         set_role(self._status, _TONES.get(status, "muted"))

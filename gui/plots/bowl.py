@@ -41,7 +41,7 @@ class Eye:
 
 class Bowl:
     def __init__(self, landscape: Landscape, box: Matrix, rim: float, eye: Eye) -> None:
-        self._landscape, self._half, self._rim, self._eye = landscape, (box[1] - box[0]) / 2.2, rim, eye
+        self._landscape, self._half, self._rim, self._eye = landscape, (box[1] - box[0]) / 2.4, rim, eye
 
     def canvas(self, flat: Canvas) -> Canvas:
         """A canvas on the same pixels, with equal axes and the whole bowl in view."""

@@ -117,13 +117,14 @@ class Contour(Plot):
             landscape.paint_trace(canvas, frame.preview, frame.iteration, 0.6, self.theme.runs[0], lift)
         start, here = landscape.places(run, [0, frame.iteration])
         centre, lifted_start = lift(np.array([landscape.centre, start]))
-        canvas.mark(centre, 6, 10, colour=self.theme.text)
         for shown in reversed(frame.shown):
             if shown.kinship.paths:
                 landscape.paint_path(canvas, shown.run, shown.at(frame.cursor), shown.style, lift)
+        canvas.mark(centre, 6, 10, colour=self.theme.text)
+        canvas.mark(lift(here[None])[0], 0)
         self._paint_captions(canvas, frame, landscape)
         outward = canvas.pixels(lifted_start) - canvas.pixels(centre)
-        canvas.label(centre, tr("optimum"), self.theme.text, -outward)
+        canvas.label(centre, tr("optimum"), self.theme.text, outward * (-1, 1))
         canvas.label(lifted_start, tr("start"), self.theme.text, outward)
         if lift is flat and frame.working:
             self._paint_next_step(canvas, frame, landscape, here)
@@ -178,7 +179,9 @@ class Contour(Plot):
     def _bowl(self, landscape: Landscape, frame: Frame) -> Bowl:
         starts = np.vstack([landscape.places(shown.run, [0]) for shown in frame.shown if shown.kinship.paths])
         return Bowl(
-            landscape, *landscape.framing(landscape.centre + (starts - landscape.centre) * 1.06), self._eye
+            landscape,
+            *landscape.framing(landscape.centre + (starts - landscape.centre) * 1.06, whole=True),
+            self._eye,
         )
 
     def _paint_next_step(self, canvas: Canvas, frame: Frame, landscape: Landscape, here: Vector) -> None:
@@ -219,7 +222,7 @@ class Contour(Plot):
                 landscape.paint_path(part, shown.run, shown.at(frame.cursor), shown.style, flat)
             part.caption(traits(group[0].run)[0], Align.AlignTop | Align.AlignHCenter, self.theme.text)
             ratio = number(float(f"{landscape.problem.bowl.condition**0.5:.2g}"))
-            part.caption(tr("length ÷ width: {ratio}", ratio=ratio), Align.AlignBottom | Align.AlignHCenter)
+            part.caption(tr("shape {ratio} : 1", ratio=ratio), Align.AlignBottom | Align.AlignHCenter)
 
     def _side_by_side(
         self, canvas: Canvas, frame: Frame

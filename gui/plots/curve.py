@@ -17,7 +17,7 @@ from gui.state.lab import Lab
 from gui.state.view import Frame
 from gui.theme import Theme, faded
 from gui.widgets import ticks
-from gui.widgets.canvas import Align, Canvas
+from gui.widgets.canvas import Canvas
 
 LEAST_COST, GREATEST_COST = 1e-300, 1e300
 EXACT = 1e-24  # J* below this share of y² is a perfect fit, which has no place on a log axis
@@ -71,12 +71,8 @@ class Curve(Plot):
             least = frame.run.problem.bowl.least_cost
             height = float(self._y(np.array(least)))
             canvas.rule(1, [height], self.theme.text, 1.2, dashed=True)
-            canvas.label(
-                (canvas.box[1, 0] - 1 / canvas.scale[0], height),
-                f"J* = {number(0 if _is_exact(frame.run) else least)}",
-                self.theme.text,
-                (-1, 1),
-            )
+            text = f"J* = {number(0 if _is_exact(frame.run) else least)}"
+            canvas.label((canvas.box[0, 0] + 1 / canvas.scale[0], height), text, self.theme.text, (1, 1))
 
     def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
         theme, run = self.theme, frame.run
@@ -98,9 +94,7 @@ class Curve(Plot):
                 canvas.dots(trace, colour, 5, apart=6)
             canvas.mark(self._places(each, np.array([at]))[0], shown.style)
         if frame.pinned:
-            for shown in frame.shown:
-                if shown.kinship.costs:
-                    canvas.key(shown.name, shown.style, Align.AlignTop | Align.AlignRight)
+            canvas.legend([(shown.name, shown.style) for shown in frame.shown if shown.kinship.costs])
         if run:
             self._paint_changes(canvas, run)
 
@@ -154,8 +148,10 @@ class Curve(Plot):
         for start, stop in pairwise(edges):
             width = float(np.diff(self._x(run, np.array([start, stop])))[0] * canvas.scale[0])
             starts, lows, highs = run.record.envelope(start, stop, max(1, min(int(width / 4), 100)))
-            across, costs = self._x(run, np.maximum(starts, start)), np.column_stack([highs, lows])
-            parts.append(np.column_stack([np.repeat(across, 2), self._y(costs.ravel())]))
+            ends = np.column_stack([np.maximum(starts, start), np.append(starts[1:] - 1, stop)])
+            rising = run.record.costs[ends[:, :1]] < run.record.costs[ends[:, 1:]]
+            costs = np.where(rising, np.column_stack([lows, highs]), np.column_stack([highs, lows]))
+            parts.append(np.column_stack([self._x(run, ends.ravel()), self._y(costs.ravel())]))
         return np.vstack([*parts, self._places(run, np.array([last]))])
 
     def _seen(self, run: Run) -> tuple[int, float, float]:

@@ -1,5 +1,6 @@
 """The data, and the model's line through it."""
 
+import re
 from collections.abc import Hashable
 from functools import partial
 from typing import Any
@@ -254,4 +255,6 @@ class Fit(Plot):
 def _equation(data: Dataset, weights: Vector) -> str:
     names = [shortened(name, 18) for name in data.names[:MOST_TERMS]]
     text = equation(shortened(data.target, 18), names, weights[: len(names) + 1])
+    # A line may break only before a term.
+    text = re.sub(r" (?![+−] )", "\u00a0", text)
     return text + " + …" * (len(data.names) > MOST_TERMS)

@@ -46,7 +46,7 @@ class Landscape:
             thetas = self.problem.scaler.theta(run.problem.scaler.weights(thetas))
         return thetas[:, self.columns]
 
-    def framing(self, starts: Matrix) -> tuple[Matrix, float]:
+    def framing(self, starts: Matrix, *, whole: bool = False) -> tuple[Matrix, float]:
         """A view of the optimum, the starts and the ring through the highest start; and that ring's level."""
         natural = self.problem.natural_sizes[self.columns]
         reach = np.abs(starts - self.centre).max(axis=0)
@@ -56,8 +56,10 @@ class Landscape:
             level = float(self.excess(self.centre + np.diag(reach)).max()) or 1.0
         widths = half_widths(self.profile, level)
         widths = np.where(np.isfinite(widths), widths, 2 * np.maximum(reach, natural / 4))
-        # The whole of a long thin ring would shrink the path to a speck.
-        half = np.maximum(widths * min(1.0, 1.45 * float((reach / widths).max())), reach) * 1.2
+        if not whole:  # all of a long thin ring would shrink the path to a speck
+            widths *= min(1.0, 1.25 * float((reach / widths).max()))
+            widths = np.clip(3 * reach, widths / 3, widths)
+        half = np.maximum(widths, reach) * 1.2
         return np.array([self.centre - half, self.centre + half]), level
 
     def paint_rings(self, canvas: Canvas, anchor: float) -> None:

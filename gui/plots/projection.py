@@ -65,7 +65,7 @@ class Projection:
         if abs(height - box[:, 1].mean()) < 2.5 * (box[1, 1] - box[0, 1]):
             box[:, 1] = min(height, box[0, 1]), max(height, box[1, 1])
         span = np.where(box[1] > box[0], box[1] - box[0], np.where(box[0] != 0, np.abs(box[0]), 1.0) * 5)
-        return box + span * np.array([[-0.07, -0.1], [0.07, 0.14]]), essentials
+        return box + span * np.array([[-0.07, -0.1], [0.07, 0.16 if self.still else 0.32]]), essentials
 
     def _others(self, weights: Vector) -> Vector:
         return np.where(np.arange(len(weights) - 1) == self.feature, 0, weights[1:])

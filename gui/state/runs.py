@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Signal
 
 from core.data.progress import Progress
 from core.experiment import MAX_PINNED, Experiment
-from core.messages import InputError, later
+from core.messages import InputError, later, tr
 from core.teaching.compare import Kinship, kinship, names
 from core.training.engine import advance
 from core.training.problem import Problem
-from core.training.run import Run
+from core.training.run import STATUS_NAMES, Run
 from gui.state.document import Document
 from gui.state.worker import Worker
 
@@ -29,6 +29,14 @@ class Shown:
 
     def at(self, cursor: int) -> int:
         return min(cursor, self.run.last)
+
+    def outcome(self, cursor: int) -> str:
+        run, at = self.run, self.at(cursor)
+        if (status := run.status(at)) == "descending" and not at:
+            return tr("Ready")
+        steady = status == "descending" and not run.problem.is_noisy(run.settings_at(at))
+        rising = steady and run.record.costs[at] > run.record.costs[at - 1] * (1 + 1e-9)
+        return tr("J is rising") if rising else tr(STATUS_NAMES[status])
 
 
 class Runs(QObject):

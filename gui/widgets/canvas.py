@@ -127,11 +127,9 @@ class Canvas:
                 self.painter.drawText(box, Align.AlignCenter, text)
                 return
 
-    def caption(
-        self, text: str, corner: Qt.AlignmentFlag, colour: Colour = "", *, indent: float = 0
-    ) -> QRectF:
+    def caption(self, text: str, corner: Qt.AlignmentFlag, colour: Colour = "") -> None:
         """Text in a corner, on a pale ground, clear of the captions already there."""
-        room = self.rect.adjusted(7 + indent, 4, -7, -4)
+        room = self.rect.adjusted(7, 4, -7, -4)
         flags = corner.value | Qt.TextFlag.TextWordWrap.value
         box = self.painter.boundingRect(room, flags, text)
         box.setWidth(min(box.width() + 1, room.width()))
@@ -139,19 +137,25 @@ class Canvas:
             if taken.intersects(box):
                 box.moveTop(taken.top() - box.height() if corner & Align.AlignBottom else taken.bottom())
         self._taken.append(box)
-        self.painter.fillRect(box.adjusted(-3 - indent, 0, 3, 0), faded(self.theme.surface, 0.82))
+        self.painter.fillRect(box.adjusted(-3, 0, 3, 0), faded(self.theme.surface, 0.82))
         self.painter.setPen(QColor(colour or self.theme.muted))
         self.painter.drawText(box, flags, text)
-        return box
 
-    def key(self, name: str, style: int, corner: Qt.AlignmentFlag) -> None:
-        """One line of a legend."""
-        size = 11 * self.theme.scale
-        room = int(self.rect.width() * 0.7)
-        name = self.painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)
-        box = self.caption(name, corner, self.theme.text, indent=size + 4)
-        centre = QPointF(box.left() - size / 2 - 4, box.center().y())
-        paint_mark(self.painter, centre, style, size, self.theme.runs[style], self.theme.surface)
+    def legend(self, entries: Sequence[tuple[str, int]]) -> None:
+        """Runs' names and styles, at the top right."""
+        metrics, size, room = self.painter.fontMetrics(), 11 * self.theme.scale, int(self.rect.width() * 0.6)
+        names = [metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name, _ in entries]
+        width, line = max(map(metrics.horizontalAdvance, names)) + size + 14, metrics.height()
+        box = QRectF(self.rect.right() - width - 2, self.rect.top() + 2, width, line * len(names))
+        self._taken.append(box)
+        self.painter.fillRect(box, faded(self.theme.surface, 0.75))
+        for k, (name, (_, style)) in enumerate(zip(names, entries, strict=True)):
+            centre = QPointF(box.left() + 4 + size / 2, box.top() + (k + 0.5) * line)
+            paint_mark(self.painter, centre, style, size, self.theme.runs[style], self.theme.surface)
+            self.painter.setPen(self.theme.text)
+            self.painter.drawText(
+                QPointF(box.left() + size + 10, box.top() + k * line + metrics.ascent()), name
+            )
 
     def _strokes(self, starts: Matrix, ends: Matrix, colour: Colour, width: float, dashed: bool) -> None:
         lines = _clipped(starts, ends, self._low, self._high)

@@ -13,7 +13,7 @@ from gui.theme import Theme
 Cells = Sequence[Sequence[str]]
 PAD = 6
 _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
-_RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+_RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextDontClip.value
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Sheet(QAbstractScrollArea):
         first = self.verticalScrollBar().value()
         body = contents.rows(first, min(contents.count, first + self._room()))
         head = [contents.headings] if contents.headings else []
-        edges = self._edges([*head, *body, *contents.totals])
+        edges = self._edges([*body, *contents.totals] or head)
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), theme.surface)
             for k, cells in enumerate([*head, *body, *contents.totals]):

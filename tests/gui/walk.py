@@ -211,11 +211,11 @@ def main(count, seed=0):
     sys.excepthook = lambda *fault: (faults.append(fault), sys.__excepthook__(*fault))
     walk = Walk(App(), seed)
     try:
-        for done in range(count):
+        for _ in range(count):
             walk.go(1)
             assert not faults
     except Exception:
-        print(f"Seed {seed} failed at action {done}, after {walk.log[-15:]}")
+        print(f"Seed {seed} failed after {len(walk.log)} choices, the last being {walk.log[-15:]}")
         raise
     finally:
         walk.app.close()

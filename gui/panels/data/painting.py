@@ -24,7 +24,7 @@ _ELIDE = Qt.TextElideMode.ElideRight
 
 
 def role_text(role: str) -> str:
-    return {"target": tr("target y"), "feature": tr("feature x"), "": tr("not used")}[role] + " ▾"
+    return {"target": tr("target"), "feature": tr("feature"), "": tr("unused")}[role] + " ▾"
 
 
 class CellPainter(QStyledItemDelegate):
@@ -98,7 +98,7 @@ class Header(QHeaderView):
         painter.fillRect(
             rect.left(), rect.bottom(), rect.width(), 1, theme.border if self._across else theme.line
         )
-        inner = rect.adjusted(4, 2, -6, -3)
+        inner = rect.adjusted(2, 2, -5, -3)
         if not self._across:
             painter.setPen(theme.muted)
             painter.drawText(inner, _RIGHT, text)

@@ -79,11 +79,11 @@ class TableView(QTableView):
 
     def measure_columns(self) -> None:
         advance, model = self.fontMetrics().horizontalAdvance, self.cells
-        least = max(advance(role_text(role)) for role in ("target", "feature", "")) * 0.86 + 9
+        least = max(advance(role_text(role)) for role in ("target", "feature", "")) * 0.86 + 6
         self._needed = []
         for j, column in enumerate(model.table.columns):
             longest = max((model.text(k, j)[:14] for k in range(20 if j < 50 else 1)), key=len)
-            name = min(advance(column.label[:60]) * 1.15 + 12, self._theme.px(150))
+            name = min(advance(column.label[:60]) * 1.15 + 9, self._theme.px(150))
             self._needed.append(round(max(least, name, advance(longest) + 14)))
         self._share_width()
 

@@ -1,0 +1,52 @@
+"""Data to measure on, and clocks."""
+
+import time
+
+import numpy as np
+
+from core.data.roles import Roles
+from core.data.table import Column, Table
+from core.experiment import Experiment
+
+MILLION = 1_000_000
+ENDLESS = {"tolerance": 0, "iterations": 10 * MILLION}
+
+
+def numbers(rows, features):
+    """Features, and a noisy linear target in the last column."""
+    generator = np.random.default_rng(0)
+    x = generator.uniform(0, 3, (rows, features))
+    return np.column_stack([x, 4 + x @ np.linspace(3, 1, features) + generator.normal(0, 0.5, rows)])
+
+
+def experiment(rows, features=1, **settings):
+    columns = [Column.of(f"x{j}", values) for j, values in enumerate(numbers(rows, features).T)]
+    return Experiment(Table.of(columns), Roles(features, tuple(range(features)))).with_settings(
+        ENDLESS | settings
+    )
+
+
+def csv_file(folder, rows, columns):
+    path = folder / f"{rows}x{columns}.csv"
+    if not path.exists():
+        header = ",".join(f"x{j}" for j in range(columns))
+        np.savetxt(path, numbers(rows, columns - 1), "%.6g", ",", header=header, comments="")
+    return path
+
+
+def seconds(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def fastest(*works, rounds=5):
+    """Each one's best time, taking turns so that a busy moment does not fall on one alone."""
+    return np.min([[seconds(work) for work in works] for _ in range(rounds)], axis=0).tolist()
+
+
+def line(measure, value, unit, detail, *, most=None, least=None):
+    met = value <= most if most is not None else least is None or value >= least
+    target = f"≤ {most:,}{unit}" if most is not None else f"≥ {least:,}{unit}" if least is not None else ""
+    shown = f"{value:,.0f}" if value >= 20 else f"{value:.2f}"
+    return f"| {measure} | {shown}{unit}{'' if met else ' (missed)'} | {target} | {detail} |"

@@ -1,0 +1,165 @@
+"""The live window: a step, flat-out play, and opening a file."""
+
+import time
+from statistics import median
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, QTimer
+
+from core.experiment import Session
+from core.training.run import Run
+from gui.state.document import Source
+from gui.state.lab import Desk
+from gui.state.playback import SPEEDS
+from tests.benchmarks.measuring import MILLION, csv_file, experiment, line, seconds
+from tests.benchmarks.naive import Naive
+from tests.gui.driver import App
+
+STEPS = 25
+
+
+class Watch(QObject):
+    """Notes which widgets are painted, and the longest time for which the window was deaf."""
+
+    def __init__(self, app):
+        super().__init__()
+        self.widgets = [plot.viewport() for plot in app.contents.plots] + [
+            app.contents.tabs["step"].terms.viewport()
+        ]
+        self.painted, self.beats = [], []
+        for widget in self.widgets:
+            widget.installEventFilter(self)
+        self.heart = QTimer(self, interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self.heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))
+
+    def eventFilter(self, widget, event):
+        if event.type() == QEvent.Type.Paint:
+            self.painted.append(widget)
+        return False
+
+    def until(self, condition):
+        while not condition():
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def longest_stall(self, condition):
+        self.beats = [time.perf_counter()]
+        self.heart.start()
+        self.until(condition)
+        self.heart.stop()
+        return np.diff([*self.beats, time.perf_counter()]).max()
+
+
+def show(app, each, recorded=0):
+    run = Run(each.prepare(), each.settings).reach(recorded)
+    app.lab.show(Desk.of(Session(each, run, (), run.last), Source()))
+    app.settle()
+    return run
+
+
+def step_time(app, watch):
+    def step():
+        watch.painted.clear()
+        app.press("F7", wait=False)
+        watch.until(lambda: set(watch.painted) == set(watch.widgets))
+
+    times = []
+    for _ in range(STEPS):
+        times.append(seconds(step))
+        app.settle()
+    return median(times)
+
+
+def steps(app, watch):
+    taxi = experiment(12, scaling="none")
+    limit = taxi.prepare().alpha_limit(taxi.settings)
+    cases = {
+        "12 rows": (taxi, 0),
+        "1M rows": (experiment(MILLION, scaling="none"), 0),
+        "1M rows × 10 features": (experiment(MILLION, 10), 0),
+        "1M recorded iterations": (taxi, MILLION),
+        "1M recorded iterations, noisy": (taxi.with_settings({"batching": "stochastic"}), MILLION),
+        "1M recorded iterations, zigzag": (taxi.with_settings({"alpha": limit * (1 - 1e-7)}), MILLION),
+    }
+    runs = {name: Run(each.prepare(), each.settings).reach(count) for name, (each, count) in cases.items()}
+    times = {name: [] for name in ("naive", *cases)}
+    for _ in range(3):
+        for name, (each, count) in cases.items():
+            app.lab.show(Desk.of(Session(each, runs[name].cut(count), (), count), Source()))
+            app.settle()
+            times[name].append(step_time(app, watch))
+        naive = Naive(runs["12 rows"].cut(0), [plot.size() for plot in app.contents.plots])
+        times["naive"].append(median(seconds(naive.step) for _ in range(STEPS)))
+        naive.close()
+        app.activate()
+    naive, base = min(times.pop("naive")), min(times.pop("12 rows"))
+    detail = f"{base * 1e3:.1f} ms against {naive * 1e3:.1f} ms"
+    yield line(
+        "Step pressed to all painted, 12 rows, against naive plots", base / naive, "×", detail, most=0.6
+    )
+    for name, taken in times.items():
+        most = 1.5 if "recorded" in name else 1.25
+        yield line(
+            f"The same at {name}, against 12 rows",
+            min(taken) / base,
+            "×",
+            f"{min(taken) * 1e3:.1f} ms",
+            most=most,
+        )
+
+
+def playing(app, watch):
+    app.lab.playback.set_speed(SPEEDS[-1])
+    for name, each in {
+        "12 rows": experiment(12, scaling="none"),
+        "1M rows": experiment(MILLION, scaling="none"),
+        "1M × 10, mini-batch": experiment(MILLION, 10, batching="minibatch"),
+    }.items():
+        run = show(app, each)
+        alone = 100_000 / seconds(lambda run=run: run.cut(0).reach(100_000))
+        watch.painted.clear()
+        app.press("F5", wait=False)
+        end = time.perf_counter() + 4
+        stall = watch.longest_stall(lambda end=end: time.perf_counter() > end)
+        frames, rate = watch.painted.count(watch.widgets[0]) / 4, run.last / 4
+        pause = seconds(lambda: app.press("F5"))
+        yield line(f"Flat-out play, {name}: frames a second", frames, "", "", least=30)
+        yield line(
+            "… share of the windowless rate",
+            100 * rate / alone,
+            "%",
+            f"{rate:,.0f} iterations a second",
+            least=35,
+        )
+        yield line("… longest stall, or wait for Pause", max(stall, pause) * 1e3, " ms", "", most=100)
+
+
+def opening(app, watch, folder):
+    def load(path):
+        began = time.perf_counter()
+        app.window.open(path)
+        stall = watch.longest_stall(lambda: not app.lab.loading)
+        return time.perf_counter() - began, stall
+
+    large, small = csv_file(folder, MILLION, 10), csv_file(folder, MILLION // 10, 10)
+    rounds = [
+        (*load(large), load(small)[0], seconds(lambda: np.loadtxt(large, delimiter=",", skiprows=1)))
+        for _ in range(3)
+    ]
+    (ours, _, tenth, plain), stall = np.min(rounds, axis=0), np.max(rounds, axis=0)[1]
+    detail = f"{ours:.2f} s against {plain:.2f} s"
+    yield line(
+        "Opening a 1M × 10 CSV, ready to step, against `numpy.loadtxt`", ours / plain, "×", detail, most=2
+    )
+    yield line("… against 100,000 rows", ours / tenth, "×", f"{tenth:.2f} s", most=12)
+    yield line("… longest stall", stall * 1e3, " ms", "", most=100)
+
+
+def lines(folder):
+    app = App()
+    watch = Watch(app)
+    try:
+        yield from steps(app, watch)
+        yield from playing(app, watch)
+        yield from opening(app, watch, folder)
+    finally:
+        app.close()
