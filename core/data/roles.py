@@ -70,6 +70,8 @@ def default_roles(
                 reasons[index] = "row_number"
             elif values.min() == values.max():
                 reasons[index] = "constant_column"
+        elif column.numeric and wanted.any():
+            reasons[index] = "sparse_column"
     fullest = max(filled.values(), default=0)
     reasons |= {index: "sparse_column" for index, count in filled.items() if 4 * count < fullest}
     edge = max(set(range(len(table.columns))) - set(unnamed), default=len(table.columns))
@@ -81,10 +83,11 @@ def default_roles(
     # Rather a poor feature than none.
     tiers = ([index for index in others if reasons.get(index) == code] for code in (None, *_PASSED_OVER))
     features = next(filter(None, tiers), [])
+    unused = sorted(reasons.keys() - {target, *features})
     notes = [
         Message(code, template, names=listed(names))
         for code, template in _PASSED_OVER.items()
-        if (names := [table.columns[i].name for i in others if i not in features and reasons[i] == code])
+        if (names := [table.columns[i].name for i in unused if reasons[i] == code])
     ]
     return Roles(target, tuple(features)), notes
 

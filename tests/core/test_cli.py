@@ -19,12 +19,10 @@ POINTS, HOUSES = (ROOT / "datasets" / name for name in ("three_points.csv", "hou
 @pytest.fixture
 def fit(monkeypatch, capsys):
     def run(*arguments):
-        monkeypatch.setenv("LANGUAGE", "en")
         monkeypatch.setattr(sys, "argv", ["descent-lab", "fit", *map(str, arguments)])
         return main.main(), *capsys.readouterr()
 
-    yield run
-    core.messages.set_language("en")
+    return run
 
 
 @pytest.fixture

@@ -102,9 +102,6 @@ def test_the_script_repeats_changes_on_the_way(path):
 def test_the_script_prints_theta_in_full_and_names_stay_text(path, capsys):
     name = '\'"""\nraise SystemExit #\\'
     set_language("zh_CN")
-    try:
-        script = assert_repeats(run_of({name: [1, 2, 3], "价格": [2, 4, 5]}).reach(3), path)
-    finally:
-        set_language("en")
+    script = assert_repeats(run_of({name: [1, 2, 3], "价格": [2, 4, 5]}).reach(3), path)
     assert (script["feature_names"], script["target_name"]) == ([name], "价格")
     assert capsys.readouterr().out.endswith(f"theta = {script['theta'].tolist()}\n")

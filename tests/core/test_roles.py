@@ -29,6 +29,7 @@ def with_column(name, values):
         ("学号", "2403 2401 2407 2402 2419", "row_number"),
         ("ones", "1 1 1 1 1", "constant_column"),
         ("extra", "? 4 ? ? ?", "sparse_column"),
+        ("extra", "? ? ? ? ?", "sparse_column"),
         ("day", "1 2 3 4 5", None),
         ("index", "104 99 101 120 97", None),
     ],
