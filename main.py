@@ -1,12 +1,15 @@
 """Descent Lab: `main.py [FILE]` opens the window, and `main.py fit FILE` reports without one."""
 
 import io
+import os
 import sys
-
-from core.messages import InputError
 
 
 def main() -> int:
+    # The matrices are narrow, so OpenBLAS's threads gain nothing, and they would spin on the window's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from core.messages import InputError
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a redirected stream on Windows could not hold θ₁
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -36,7 +36,7 @@ class ImportDialog(QDialog):
             "sheet": {},
             "encoding": {code: tr(name) for code, name in ENCODINGS.items()},
             "separator": {mark: tr(name) for mark, name in SEPARATORS.items()},
-            "decimal": {".": tr("point: 1.5"), ",": tr("comma: 1,5")},
+            "decimal": {".": tr("point (1.5)"), ",": tr("comma (1,5)")},
             "header_row": {0: tr("no header")} | {k: str(k) for k in range(1, MOST_TITLE_ROWS + 1)},
         }
         names = tr("Sheet"), tr("Encoding"), tr("Separator"), tr("Decimal mark"), tr("Header row")

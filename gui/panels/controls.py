@@ -168,6 +168,7 @@ class Controls(QFrame):
         for grid in (main, more):
             grid.setContentsMargins(0, 0, 0, 0)
             grid.setVerticalSpacing(4)
+            grid.setHorizontalSpacing(9)
             grid.setColumnMinimumWidth(0, names)
             grid.setColumnStretch(1, 1)
         self._more = holder(more)
@@ -237,7 +238,12 @@ class Controls(QFrame):
                 widget.setVisible(used)
         for widget in (*self._rows["alpha"], self._slider):
             widget.setEnabled(settings.rule != "newton")
-        self._summary.show_text(", ".join(self._choices[key].currentText() for key in ("rule", "batching")))
+        unusual = [
+            self._choices[key].currentText()
+            for key in ("rule", "batching")
+            if self._choices[key].currentIndex()
+        ]
+        self._summary.show_text(" · ".join(unusual))
         if not self._lab.runs.pending:
             self._show_limit(run)
         self.updateGeometry()

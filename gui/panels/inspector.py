@@ -40,11 +40,12 @@ class Inspector(QWidget):
         self._quiz = holder(
             row(self._answer, button(tr("Check"), self._check), button(tr("Show the working"), self._solve))
         )
-        head = row(self._title, self._formula, self._practice, self._copy, spacing=3)
-        head.setStretch(0, 1)
+        head = row(self._title, self._formula, self._practice, self._copy, spacing=6)
         head.setStretch(1, 1)
         parts = head, self.terms, self.updates, self._note, self._quiz, self._verdict
-        self.setLayout(column(*parts, spacing=3, margins=(8, 2, 6, 5)))
+        layout = column(*parts, None, spacing=3, margins=(8, 2, 6, 5))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         lab.worker.cancel("formula")
 
     def draw(self, frame: Frame) -> None:
@@ -59,10 +60,11 @@ class Inspector(QWidget):
         self._hidden = frame.secret and not self._solved
         self._practice.setChecked(frame.on("practice"))
         self._copy.setEnabled(working is not None and not self._hidden)
-        self._quiz.setVisible(working is not None and self._hidden and not frame.looks.asking)
+        self._quiz.setVisible(working is not None and self._hidden and frame.on("practice"))
         self.updates.setVisible(working is not None and not self._hidden)
         self._show_note(frame)
-        self._title.show_text(working.title() if working else "")
+        self._title.show_text(title := working.title() if working else "")
+        self._title.setFixedWidth(round(self._title.fontMetrics().horizontalAdvance(title) / 40 + 0.7) * 40)
         if working:
             self._show_working(working, frame)
         else:
@@ -85,6 +87,9 @@ class Inspector(QWidget):
             Contents(headings, working.rows.size, masked)
             if self._hidden
             else Contents(headings, working.rows.size, working.cells, working.totals())
+        )
+        self.terms.setMaximumHeight(
+            (min(working.rows.size, 200) + 1 + 2 * (not self._hidden)) * self.terms.line + 12
         )
         lines = min(parameters, max(2, self.height() // self.updates.line // 4))
         self.updates.setFixedHeight(lines * self.updates.line)

@@ -126,7 +126,7 @@ class LessonPanel(QWidget):
             prose(str(stage.text), theme),
             *filter(None, [self.exercise]),
         )
-        self.page.setWidget(holder(column(*parts, None, spacing=theme.px(7), margins=(10, 0, 8, 4)), "page"))
+        self.page.setWidget(holder(column(*parts, None, spacing=theme.px(7), margins=(10, 3, 8, 6)), "page"))
         self._title.show_text(str(lesson.title))
         self._count.setText(f"{page.number} / {len(lesson.pages)}")
         self.previous.setEnabled(page.number > 1)

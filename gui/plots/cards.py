@@ -28,6 +28,10 @@ class Card(QFrame):
         lab.drawn.connect(self.draw)
 
     def add(self, widget: QWidget) -> None:
+        """The switches are for the presenter, so they leave the room to the title when the type is large."""
+        font = widget.font()
+        font.setPointSizeF(font.pointSizeF() / self.plot.theme.scale)
+        widget.setFont(font)
         self._head.insertWidget(self._head.count() - 1, widget)
 
     def add_switch(self, name: str, text: str, tip: str, *, inverted: bool = False) -> QWidget:
@@ -51,8 +55,8 @@ class ContourCard(Card):
         ]
         self._problem: object = None
         for choice in self._axes:
-            choice.shorten_to(lambda j: sub("θ", j))
             self.add(choice)
+            choice.shorten_to(lambda j: sub("θ", j))
         tip = tr("Give both axes one scale. Each step then leaves its ring at a right angle.")
         self._equal = self.add_switch("equal_axes", tr("Equal axes"), tip)
         tip = tr("Show each scaling's own bowl, on equal axes.")
@@ -92,7 +96,7 @@ class FitCard(Card):
                 "other features' effect is taken out."
             )
         )
-        self._against.setFixedWidth(theme.px(190))
+        self._against.setFixedWidth(196)
         self.add(self._against)
 
     def draw(self, frame: Frame) -> None:

@@ -10,6 +10,7 @@ from core.maths.cost import Matrix, Vector, gradient
 from core.messages import tr
 from core.notation import number, sub
 from core.teaching.compare import traits
+from core.teaching.explain import Working
 from core.training.run import Run
 from gui.plots.bowl import Bowl, Eye
 from gui.plots.landscape import Landscape, Lift, flat, parameter_name
@@ -43,7 +44,7 @@ class Contour(Plot):
             self.reframe()
         if not (run := frame.run):
             self._landscape = None
-            self.name_axes(("θ₀", "θ₁"))
+            self.name_axes(None)
             return
         old, pair = self._landscape, frame.looks.pair
         same = old is not None and old.problem is run.problem and old.pair == pair
@@ -59,6 +60,13 @@ class Contour(Plot):
         }
         places = np.vstack([new.places(each, [0]) for each in starts])
         wanted, level = new.framing(places)
+        for each in starts:  # a first step that only just overshoots the view is worth seeing
+            first = new.convert(each, Working(each, 0).after)
+            if (np.abs(first - new.centre) < 2 * (wanted[1] - new.centre)).all():
+                margin = (wanted[1] - wanted[0]) / 16
+                wanted = np.array(
+                    [np.minimum(wanted[0], first - margin), np.maximum(wanted[1], first + margin)]
+                )
         if old and same:
             keep = self.zoomed or bool(((places >= self.box[0]) & (places <= self.box[1])).all())
         else:
@@ -200,7 +208,7 @@ class Contour(Plot):
     def _paint_captions(self, canvas: Canvas, frame: Frame, landscape: Landscape) -> None:
         corner = Align.AlignBottom | Align.AlignLeft
         if landscape.problem.parameters > 2:
-            canvas.caption(tr("Rings: J with the other θ at their best. Paths are projected."), corner)
+            canvas.caption(tr("Other θ held at their best; paths projected"), corner)
         if self._pointer is not None and self._is_map() and not canvas.exporting:
             place = rounded(self._pointer, self.pixel)
             cost = landscape.problem.bowl.least_cost + float(landscape.excess(np.array(place)))

@@ -17,7 +17,7 @@ from gui.state.lab import Lab
 from gui.state.view import Frame
 from gui.theme import Theme, faded
 from gui.widgets import ticks
-from gui.widgets.canvas import Canvas
+from gui.widgets.canvas import Align, Canvas
 
 LEAST_COST, GREATEST_COST = 1e-300, 1e300
 EXACT = 1e-24  # J* below this share of y² is a perfect fit, which has no place on a log axis
@@ -38,7 +38,8 @@ class Curve(Plot):
         self._log_cost, self._by_rows = not frame.on("linear_cost"), frame.on("rows_read")
         # A full batch reads in one step what a stochastic run reads in thousands.
         self._log_rows = self._by_rows and len({run.problem.batches(run.settings).size for run in runs}) > 1
-        self.name_axes((tr("rows read") if self._by_rows else tr("iteration"), tr("cost J")))
+        across = tr("rows read") if self._by_rows else tr("iteration")
+        self.name_axes((across, tr("cost J")) if frame.run else None)
         subject = frame.run and frame.run.problem, self._log_cost, self._by_rows, self._log_rows
         fresh, self._subject = subject != self._subject, subject
         self.zoomed &= not fresh
@@ -67,7 +68,9 @@ class Curve(Plot):
                 faded(self.theme.muted, 0.45),
                 1.2,
             )
-        if frame.run and not (self._log_cost and _is_exact(frame.run)):
+        if frame.run and self._log_cost and _is_exact(frame.run):
+            canvas.caption("J* = 0", Align.AlignBottom | Align.AlignLeft, self.theme.text)
+        elif frame.run:
             least = frame.run.problem.bowl.least_cost
             height = float(self._y(np.array(least)))
             canvas.rule(1, [height], self.theme.text, 1.2, dashed=True)
@@ -75,7 +78,7 @@ class Curve(Plot):
             canvas.label((canvas.box[0, 0] + 1 / canvas.scale[0], height), text, self.theme.text, (1, 1))
 
     def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
-        theme, run = self.theme, frame.run
+        theme, run, traces = self.theme, frame.run, []
         if run and frame.preview and frame.preview.last > frame.iteration:
             canvas.line(
                 self._trace(canvas, frame.preview, frame.iteration, frame.preview.last),
@@ -88,13 +91,15 @@ class Curve(Plot):
             each, at, colour = shown.run, shown.at(frame.cursor), theme.runs[shown.style]
             if at < each.last:
                 canvas.line(self._trace(canvas, each, at, each.last), faded(colour, 0.3), 1.2)
-            trace = self._trace(canvas, each, 0, at)
+            traces.append(trace := self._trace(canvas, each, 0, at))
             canvas.line(trace, colour, 1.6 if shown.style else 2.2)
             if len(trace) == at + 1 <= 50:
                 canvas.dots(trace, colour, 5, apart=6)
             canvas.mark(self._places(each, np.array([at]))[0], shown.style)
         if frame.pinned:
-            canvas.legend([(shown.name, shown.style) for shown in frame.shown if shown.kinship.costs])
+            canvas.legend(
+                [(shown.name, shown.style) for shown in frame.shown if shown.kinship.costs], np.vstack(traces)
+            )
         if run:
             self._paint_changes(canvas, run)
 

@@ -13,6 +13,7 @@ from core.data.table import Table
 from core.maths.cost import Indices, Matrix, Vector
 from core.messages import shortened, tr
 from core.notation import equation, exact, number
+from core.teaching.explain import Working
 from core.training.dataset import Dataset
 from gui.plots.plot import Plot, rounded, still_suits
 from gui.plots.projection import MOST_POINTS, Projection, rows_in
@@ -23,7 +24,7 @@ from gui.widgets.canvas import MOST_ROUND_DOTS, Align, Canvas
 
 GRIP = 9  # pixels
 MOST_RESIDUALS = 40  # of data too large to show them all
-MOST_TERMS = 4
+MOST_TERMS = 6
 
 
 class Fit(Plot):
@@ -54,7 +55,8 @@ class Fit(Plot):
             return
         new = self._projection = old if old and same else Projection(data, feature)
         self.name_axes(new.labels())
-        wanted, essentials = new.framing(run.problem.least_squares, run.weights(0), new_x if extras else None)
+        early = run.problem.scaler.weights(np.array([run.record.thetas[0], Working(run, 0).after]))
+        wanted, essentials = new.framing(run.problem.least_squares, early, new_x if extras else None)
         kin = old is not None and (old.labels(), extras) == (new.labels(), self._extras)
         self._extras = extras
         # A few points clicked into an empty plot must not make it jump about.
@@ -226,7 +228,7 @@ class Fit(Plot):
         data, rising = projection.data, projection.feature is None or best[projection.feature + 1] >= 0
         top = Align.AlignTop | (Align.AlignLeft if rising else Align.AlignRight)
         bottom = Align.AlignBottom | (Align.AlignRight if rising else Align.AlignLeft)
-        canvas.caption(_equation(data, weights), top, self.theme.text)
+        canvas.caption(_equation(data, weights, canvas), top, self.theme.text)
         canvas.caption(
             tr("dashed: a perfect prediction") if projection.feature is None else tr("dashed: least squares"),
             bottom,
@@ -252,9 +254,14 @@ class Fit(Plot):
             canvas.caption(tr("↑ The model lies above this view."), top, self.theme.runs[0])
 
 
-def _equation(data: Dataset, weights: Vector) -> str:
+def _equation(data: Dataset, weights: Vector, canvas: Canvas) -> str:
+    """As many terms as fit on about two lines. A line breaks only before a term."""
     names = [shortened(name, 18) for name in data.names[:MOST_TERMS]]
-    text = equation(shortened(data.target, 18), names, weights[: len(names) + 1])
-    # A line may break only before a term.
-    text = re.sub(r" (?![+−] )", "\u00a0", text)
-    return text + " + …" * (len(data.names) > MOST_TERMS)
+    while True:
+        text = equation(shortened(data.target, 18), names, weights[: len(names) + 1])
+        if (
+            len(names) == 1
+            or canvas.painter.fontMetrics().horizontalAdvance(text) < 1.7 * canvas.rect.width()
+        ):
+            return re.sub(r" (?![+−] )", "\u00a0", text) + " +\u00a0…" * (len(names) < len(data.names))
+        names.pop()

@@ -40,11 +40,13 @@ class Landscape:
         return squares
 
     def places(self, run: Run, iterations: Indices | list[int]) -> Matrix:
-        """Where a run stood. One with another scaling is converted through the original units."""
-        thetas = run.record.thetas[iterations]
+        return self.convert(run, run.record.thetas[iterations])
+
+    def convert(self, run: Run, thetas: Matrix) -> Matrix:
+        """A run's θ on this map. One with another scaling goes through the original units."""
         if run.problem is not self.problem:
             thetas = self.problem.scaler.theta(run.problem.scaler.weights(thetas))
-        return thetas[:, self.columns]
+        return thetas[..., self.columns]
 
     def framing(self, starts: Matrix, *, whole: bool = False) -> tuple[Matrix, float]:
         """A view of the optimum, the starts and the ring through the highest start; and that ring's level."""
@@ -81,8 +83,11 @@ class Landscape:
     def paint_path(self, canvas: Canvas, run: Run, iteration: int, style: int, lift: Lift) -> None:
         marks = landmarks(iteration)
         places, colour = self.places(run, marks), canvas.theme.runs[style]
-        canvas.line(lift(self._with_stairs(run, marks, places)), colour, 1.5 if style else 2)
-        lifted = lift(places)
+        lifted, path = lift(places), lift(self._with_stairs(run, marks, places))
+        if canvas.sees(lifted[-1]):
+            canvas.line(path, colour, 1.5 if style else 2)
+        else:  # a diverging run crosses the view again and again, and must not hide the others
+            canvas.line(path, faded(colour, 0.7), 1)
         canvas.dots(lifted[:60], colour, 4.5 if style else 5.5, apart=5)
         canvas.mark(lifted[0], style, 9, hollow=True)
         canvas.mark(lifted[-1], style)

@@ -147,7 +147,7 @@ class Plot(pg.PlotWidget):
         for side, each in zip(SIDES, self._ticks, strict=True):
             self.getAxis(side).setTicks([each])
         # In coarse steps, so that the plot does not shuffle sideways as the numbers change.
-        self.getAxis("left").setWidth((widths[1] // 12 + 1) * 12 + metrics.height() + 8)
+        self.getAxis("left").setWidth((widths[1] // 12 + 1) * 12 + metrics.height() + 11)
 
     def paint_area(self, painter: QPainter) -> None:
         rect, frame = self.area.rect(), self.frame
@@ -235,12 +235,18 @@ class Plot(pg.PlotWidget):
     def _paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         if frame.run:
             self.paint_backdrop(canvas, frame)
-        else:
+        elif self._labels:
             self.grid(canvas)
 
     def _kept_backdrop(self, rect: QRectF, frame: Frame) -> QPixmap:
         ratio = self.devicePixelRatioF()
-        key = frame.run and (self.backdrop_key(frame),), self.box.tobytes(), rect.size(), ratio, self._ticks
+        key = (
+            (self.backdrop_key(frame),) if frame.run else self._labels,
+            self.box.tobytes(),
+            rect.size(),
+            ratio,
+            self._ticks,
+        )
         kept, picture = self._backdrop
         if picture is None or key != kept:
             picture = QPixmap((rect.size() * ratio).toSize())

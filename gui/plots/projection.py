@@ -51,8 +51,8 @@ class Projection:
             value = float(weights[0] + new_x @ weights[1:])
         return np.array([value if self.feature is None else new_x[self.feature], value]), value
 
-    def framing(self, best: Vector, first: Vector, new_x: Vector | None) -> tuple[Matrix, Matrix]:
-        """A view of the data, and of the starting line if it is near; and the corners that must show."""
+    def framing(self, best: Vector, early: Matrix, new_x: Vector | None) -> tuple[Matrix, Matrix]:
+        """A view of the data, and of the `early` models if they are near; and the corners that must show."""
         data, j = self.data, self.feature
         y_range = [data.y_statistics.low[0], data.y_statistics.high[0]]
         x_range = y_range if j is None else [data.statistics.low[j], data.statistics.high[j]]
@@ -61,11 +61,18 @@ class Projection:
             places.append(self.prediction(new_x, best)[0][None])
         every = np.nan_to_num(np.vstack(places), posinf=1e200, neginf=-1e200)
         essentials = np.array([every.min(axis=0), every.max(axis=0)])
-        box, height = essentials.copy(), self.prediction(data.statistics.mean, first)[1]
-        if abs(height - box[:, 1].mean()) < 2.5 * (box[1, 1] - box[0, 1]):
-            box[:, 1] = min(height, box[0, 1]), max(height, box[1, 1])
+        box, ends = essentials.copy(), essentials[:, 0]
+        with np.errstate(all="ignore"):
+            heights = np.ravel(
+                [
+                    self._height(ends, w) if self.still else self.prediction(data.statistics.mean, w)[1]
+                    for w in early
+                ]
+            )
+            near = heights[np.abs(heights - box[:, 1].mean()) < 2.5 * (box[1, 1] - box[0, 1])]
+        box[:, 1] = near.min(initial=box[0, 1]), near.max(initial=box[1, 1])
         span = np.where(box[1] > box[0], box[1] - box[0], np.where(box[0] != 0, np.abs(box[0]), 1.0) * 5)
-        return box + span * np.array([[-0.07, -0.1], [0.07, 0.16 if self.still else 0.32]]), essentials
+        return box + span * np.array([[-0.07, -0.13], [0.07, 0.14 if self.still else 0.32]]), essentials
 
     def _others(self, weights: Vector) -> Vector:
         return np.where(np.arange(len(weights) - 1) == self.feature, 0, weights[1:])

@@ -73,7 +73,7 @@ class Course(QObject):
         return verdict
 
     def reveal(self) -> None:
-        self._lab.view.set(asking=False)
+        self._lab.view.set(asked=None)
 
     def _submit(self, work: Callable[[Progress], tuple[Lesson, Stage]]) -> None:
         self._lab.playback.pause()
@@ -86,13 +86,13 @@ class Course(QObject):
         switches = frozenset(page.show) & frozenset(SWITCHES)
         if session:
             lab.aside = lab.aside or lab.desk
-            asking = bool(page.question and page.question.step)
+            asked = session.cursor if page.question and page.question.step else None
             lab.show(
-                Desk.of(session, Source(self.lesson.title, lesson=True)), Looks(switches, tab, asking=asking)
+                Desk.of(session, Source(self.lesson.title, lesson=True)), Looks(switches, tab, asked=asked)
             )
         else:
             lab.bring_back()
-            lab.view.set(switches=switches, tab=tab, asking=False)
+            lab.view.set(switches=switches, tab=tab, asked=None)
         lab.preferences.set(_key(self.lesson.path, "page"), str(page.number))
         self.changed.emit()
 

@@ -23,7 +23,7 @@ class Looks:
     hovered: int | None = None  # a table row
     selected: tuple[range, ...] = ()  # table rows
     new_x: Vector | None = None  # the row being predicted for
-    asking: bool = False  # a lesson's question hides the next step
+    asked: int | None = None  # the iteration whose step a lesson's question hides
 
 
 class View(QObject):
@@ -69,7 +69,7 @@ class Frame:
     @property
     def secret(self) -> bool:
         """Whether the learner is to work out the next step."""
-        return self.looks.asking or self.on("practice")
+        return self.looks.asked == self.iteration or self.on("practice")
 
     def on(self, switch: str) -> bool:
         return switch in self.looks.switches

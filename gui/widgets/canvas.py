@@ -141,12 +141,21 @@ class Canvas:
         self.painter.setPen(QColor(colour or self.theme.muted))
         self.painter.drawText(box, flags, text)
 
-    def legend(self, entries: Sequence[tuple[str, int]]) -> None:
-        """Runs' names and styles, at the top right."""
+    def legend(self, entries: Sequence[tuple[str, int]], avoid: Matrix) -> None:
+        """Runs' names and styles: at the top right, or wherever it covers the fewest points."""
         metrics, size, room = self.painter.fontMetrics(), 11 * self.theme.scale, int(self.rect.width() * 0.6)
         names = [metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name, _ in entries]
         width, line = max(map(metrics.horizontalAdvance, names)) + size + 14, metrics.height()
-        box = QRectF(self.rect.right() - width - 2, self.rect.top() + 2, width, line * len(names))
+        first = QRectF(self.rect.right() - width - 2, self.rect.top() + 2, width, line * len(names))
+        drop, (x, y) = max(0, self.rect.height() * 0.8 - first.height()), self.pixels(avoid).T
+        back = self.rect.left() + 6 - first.left()
+        box = min(
+            (first.translated(*move) for move in ((0, 0), (0, drop), (back, 0), (back, drop), (0, drop / 2))),
+            key=lambda at: np.count_nonzero(
+                (np.abs(x - at.center().x()) < width / 2 + 8)
+                & (np.abs(y - at.center().y()) < at.height() / 2 + 8)
+            ),
+        )
         self._taken.append(box)
         self.painter.fillRect(box, faded(self.theme.surface, 0.75))
         for k, (name, (_, style)) in enumerate(zip(names, entries, strict=True)):

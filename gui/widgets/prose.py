@@ -50,6 +50,7 @@ def _paragraphs(markdown: str, theme: Theme) -> QLabel:
             grid.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
             grid.setBorderBrush(QColor(theme.border))
             grid.setCellPadding(3)
+            grid.setTopMargin(theme.px(7))
             grid.setBottomMargin(theme.px(7))
             frame.setFormat(grid)
     label = QLabel(document.toHtml())

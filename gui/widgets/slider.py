@@ -42,7 +42,7 @@ class Slider(QSlider):
         )
 
     def paint_track(self, painter: QPainter) -> None:
-        self.paint_stretch(painter, self.minimum(), self.maximum(), self.theme.border)
+        self.paint_stretch(painter, self.minimum(), self.maximum() + 1, self.theme.border)
         self.paint_stretch(
             painter, self.minimum(), self.value(), self.theme.accent if self.isEnabled() else self.theme.faint
         )

@@ -1,4 +1,4 @@
-"""The same three pictures, drawn as pyqtgraph's examples would: `plot()`, auto-range, 2 px antialiased pens."""
+"""The same three pictures, drawn the plain way: `plot()`, auto-range, 2 px antialiased pens."""
 
 import numpy as np
 import pyqtgraph as pg

@@ -31,7 +31,10 @@ def rest():
         window.lab.playback.finish()
         QTimer.singleShot(200, rest)
     else:
-        QTimer.singleShot(3000, lambda: QTimer.singleShot(5000, lambda began=time.process_time(): report(began)))
+        QTimer.singleShot(3000, watch)
+def watch():
+    began = time.process_time()
+    QTimer.singleShot(5000, lambda: report(began))
 def report(began):
     status = dict(re.findall(r"(Vm\\w+):\\s+(\\d+)", open("/proc/self/status").read()))
     print(status["VmRSS"], status["VmHWM"], (time.process_time() - began) / 5, flush=True)

@@ -11,7 +11,7 @@ def main(parts):
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"DESCENT_LAB_HOME": folder, "LANGUAGE": "en"}
+        os.environ |= {"DESCENT_LAB_HOME": folder, "LANGUAGE": "en", "OPENBLAS_NUM_THREADS": "1"}
         print("| measure | result | target | detail |\n|---|---|---|---|")
         for part in parts or ("window", "engine", "process"):
             for line in importlib.import_module(f"tests.benchmarks.{part}").lines(Path(folder)):

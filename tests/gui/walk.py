@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from core.messages import InputError
 from core.notation import padded
@@ -143,7 +143,7 @@ class Walk:
 
     def look(self):
         self.app.find(self.pick(SWITCHES)).click()
-        for field in self.app.contents.tabs["predict"].fields:
+        for field in filter(QWidget.isVisible, self.app.contents.tabs["predict"].fields):
             field.setText(self.pick(CELLS[:7]))
             field.textEdited.emit(field.text())
 

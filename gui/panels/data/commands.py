@@ -90,7 +90,6 @@ class TableCommands(QObject):
             )
             if accepted and name != self._table.columns[j].name:
                 self._lab.edit_table(partial(edits.rename_column, column=j, name=name))
-                self._view.measure_columns()
 
     @property
     def _table(self) -> Table:

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from core.data.edits import put
 from core.data.table import Table
@@ -22,6 +22,8 @@ _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 
 
 class TableModel(QAbstractTableModel):
+    reworded = Signal()  # whole columns may need another width
+
     def __init__(self, lab: Lab, parent: QObject) -> None:
         super().__init__(parent)
         self._lab = lab
@@ -67,19 +69,15 @@ class TableModel(QAbstractTableModel):
     def holds(self, row: int, column: int) -> bool:
         return 0 <= row < len(self.table) and 0 <= column < len(self.table.columns)
 
-    def text(self, row: int, column: int) -> str:
+    def text(self, row: int, column: int, digits: int = 0) -> str:
+        """With `digits`, a number is rounded to so many."""
         if not self.holds(row, column):
             return ""
         cells = self.table.columns[column]
-        if column in self.scaling and math.isfinite(value := float(cells.values[row])):
-            offset, spread = self.scaling[column]
-            return number((value - offset) / spread)
+        if (digits or column in self.scaling) and math.isfinite(value := float(cells.values[row])):
+            offset, spread = self.scaling.get(column, (0, 1))
+            return number((value - offset) / spread, digits or 4)
         return cells.text(row)
-
-    def shorter(self, row: int, column: int) -> str:
-        """A number too long for its column is rounded: cutting it short could hide its size."""
-        scaled = column in self.scaling
-        return self.text(row, column) if scaled else number(float(self.table.columns[column].values[row]), 4)
 
     def is_faulty(self, row: int, column: int) -> bool:
         if not self.holds(row, column):
@@ -99,6 +97,7 @@ class TableModel(QAbstractTableModel):
         if scaling != self.scaling:
             self.scaling = scaling
             self._announce()
+            self.reworded.emit()
 
     def _take_in(self) -> None:
         experiment = self._lab.document.experiment
@@ -122,6 +121,7 @@ class TableModel(QAbstractTableModel):
             (self._rows, self._columns),
         ):
             return
+        names = [each.name for each in self.table.columns]
         self.table, self.roles = experiment.table, experiment.roles
         if (count := shape[0]) != self._rows:
             grows = count > self._rows
@@ -138,6 +138,8 @@ class TableModel(QAbstractTableModel):
             self._columns = count
             (self.endInsertColumns if grows else self.endRemoveColumns)()
         self._announce()
+        if names != [each.name for each in self.table.columns]:
+            self.reworded.emit()
 
     def _announce(self) -> None:
         self.dataChanged.emit(self.index(0, 0), self.index(self._rows - 1, self._columns - 1))

@@ -63,8 +63,11 @@ class CellPainter(QStyledItemDelegate):
             painter.drawText(inner, _LEFT, "!")
             inner.setLeft(inner.left() + 7)
         numeric = model.table.columns[column].numeric
-        if numeric and not faulty and option.fontMetrics.horizontalAdvance(text) > inner.width():
-            text = model.shorter(row, column)
+        for digits in (
+            (6, 4, 3) if numeric else ()
+        ):  # rounding a long number shows its size; cutting it does not
+            if option.fontMetrics.horizontalAdvance(text) > inner.width() and not faulty:
+                text = model.text(row, column, digits)
         painter.drawText(
             inner, _RIGHT if numeric else _LEFT, option.fontMetrics.elidedText(text, _ELIDE, inner.width())
         )

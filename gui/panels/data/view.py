@@ -50,7 +50,7 @@ class TableView(QTableView):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.selectionModel().selectionChanged.connect(self._publish_selection)
-        for signal in (self.cells.modelReset, self.cells.columnsInserted, self.cells.columnsRemoved):
+        for signal in (self.cells.modelReset, self.cells.reworded):
             signal.connect(self.measure_columns)
         lab.drawn.connect(self._draw)
         lab.view.revealed.connect(self.go_to)
