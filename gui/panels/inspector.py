@@ -1,6 +1,6 @@
 """The arithmetic of the step at the cursor, and practice at doing it."""
 
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QSizePolicy, QWidget
 
 from core.messages import listed, tr
 from core.notation import number
@@ -23,6 +23,7 @@ class Inspector(QWidget):
         self._step: object = None  # which step is shown
         self._hidden, self._solved, self._latex = False, False, ""
         self._title, self._formula = Elided("", "title"), Formula(theme)
+        self._title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._formula.setFixedHeight(theme.px(32))
         hint = tr("Hide this step's result, and work out the new θ yourself.")
         self._practice = switch(tr("Practice"), hint, lambda on: lab.view.switch("practice", on))

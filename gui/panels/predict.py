@@ -13,7 +13,7 @@ from core.training.settings import typed_number
 from gui.state.lab import Lab
 from gui.state.view import Frame
 from gui.theme import Theme
-from gui.widgets.parts import Elided, column, label, row, scrolling
+from gui.widgets.parts import Elided, column, holder, label, row, scrolling
 
 
 class Predict(QWidget):
@@ -22,13 +22,11 @@ class Predict(QWidget):
         self._lab = lab
         self._data: Dataset | None = None
         self.fields: list[QLineEdit] = []
-        self._form = QFormLayout()
-        self._form.setContentsMargins(0, 0, 4, 0)
-        self._form.setVerticalSpacing(4)
+        self._scroller = scrolling(column())
         self._ours, self._best = Elided("", "title"), Elided("", "title")
         self._ours.setObjectName("prediction")
         self._caution = label("", "caution", wrap=True)
-        given = column(Elided(tr("A new x*, in original units"), "muted"), scrolling(self._form))
+        given = column(Elided(tr("A new x*, in original units"), "muted"), self._scroller)
         ours = column(Elided(tr("From the current θ"), "muted"), self._ours, spacing=1)
         best = column(Elided(tr("From least squares"), "muted"), self._best, spacing=1)
         layout = row(
@@ -59,9 +57,9 @@ class Predict(QWidget):
 
     def _offer(self, data: Dataset | None, frame: Frame) -> None:
         self._data, new_x = data, frame.looks.new_x
-        while self._form.rowCount():
-            self._form.removeRow(0)
-        self.fields = []
+        form, self.fields = QFormLayout(), []
+        form.setContentsMargins(0, 0, 4, 0)
+        form.setVerticalSpacing(4)
         for j, name in enumerate(data.names if data else ()):
             field = QLineEdit("" if new_x is None else exact(new_x[j]))
             field.setAccessibleName(name)
@@ -70,8 +68,9 @@ class Predict(QWidget):
                     f"{number(data.statistics.low[j], 4)} … {number(data.statistics.high[j], 4)}"
                 )
             field.textEdited.connect(self._read)
-            self._form.addRow(label(shortened(name, 20)), field)
+            form.addRow(label(shortened(name, 20)), field)
             self.fields.append(field)
+        self._scroller.setWidget(holder(form, "page"))
 
     def _read(self) -> None:
         values = [typed_number(field.text()) for field in self.fields]

@@ -84,8 +84,8 @@ class Weights(QWidget):
         foot.setStretch(0, 3)
         foot.setStretch(1, 2)
         layout = column(self.sheet, foot, margins=(8, 5, 8, 6))
-        layout.setStretch(0, 3)
-        layout.setStretch(1, 2)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def draw(self, frame: Frame) -> None:
@@ -118,6 +118,7 @@ class Weights(QWidget):
                 headings, len(names), cells, words=(0,), decorate=partial(self._paint_bar, effects / longest)
             )
         )
+        self.sheet.setMaximumHeight((len(names) + 1) * self.sheet.line + 12)
         if self.sheet.current is None:
             self.sheet.current = 1
         self._traces.chosen = self.sheet.current

@@ -36,6 +36,11 @@ class Contour(Plot):
         self._gesture: object = None
         self._pointer: Vector | None = None
         self.setAccessibleDescription(tr("Click to set the start. Drag to pan, and scroll to zoom."))
+        lab.document.replaced.connect(self._forget)
+
+    def _forget(self) -> None:
+        """Another document gets a framing of its own."""
+        self._landscape = None
 
     def arrange(self, frame: Frame) -> None:
         if self._equal != frame.on("equal_axes"):

@@ -37,6 +37,11 @@ class Fit(Plot):
         self._held: tuple[object, int] | None = None  # the gesture, and the table row being dragged
         self._hovered: int | None = None
         self._hinting = False
+        lab.document.replaced.connect(self._forget)
+
+    def _forget(self) -> None:
+        """Another document gets a framing of its own."""
+        self._projection = None
 
     def arrange(self, frame: Frame) -> None:
         if not (run := frame.run):
@@ -60,7 +65,7 @@ class Fit(Plot):
         kin = old is not None and (old.labels(), extras) == (new.labels(), self._extras)
         self._extras = extras
         # A few points clicked into an empty plot must not make it jump about.
-        drawing = data.size < 20 and self.underMouse() and (kin or old is None)
+        drawing = data.size < 20 and self.underMouse() and (kin or data.size == 1)
         inside = bool(((essentials >= self.box[0]) & (essentials <= self.box[1])).all())
         if not (
             self._held or (drawing and inside) or (kin and still_suits(self._wanted, wanted, essentials))
@@ -87,7 +92,7 @@ class Fit(Plot):
         points = projection.points(projection.sample, weights)
         some = points[:: 1 if data.size <= MOST_ROUND_DOTS else len(points) // MOST_RESIDUALS]
         canvas.segments(
-            some, projection.feet(some, weights), faded(theme.runs[0], 0.6 if len(some) < 60 else 0.3)
+            some, projection.feet(some, weights), faded(theme.runs[0], 0.6 if len(some) < 60 else 0.22)
         )
         if not projection.still:
             self._paint_points(canvas, points)
@@ -256,9 +261,9 @@ class Fit(Plot):
 
 def _equation(data: Dataset, weights: Vector, canvas: Canvas) -> str:
     """As many terms as fit on about two lines. A line breaks only before a term."""
-    names = [shortened(name, 18) for name in data.names[:MOST_TERMS]]
+    names = [shortened(name, 24) for name in data.names[:MOST_TERMS]]
     while True:
-        text = equation(shortened(data.target, 18), names, weights[: len(names) + 1])
+        text = equation(shortened(data.target, 24), names, weights[: len(names) + 1])
         if (
             len(names) == 1
             or canvas.painter.fontMetrics().horizontalAdvance(text) < 1.7 * canvas.rect.width()

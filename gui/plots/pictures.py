@@ -57,6 +57,7 @@ class Picture:
 
     def _paint(self, painter: QPainter) -> None:
         size, left = self._size(), MARGIN
+        unexplained = all(plot.objectName() != "curve" for plot in self.plots)  # the curve names the runs
         painter.fillRect(0, 0, size.width() + 1, size.height() + 1, self.plots[0].theme.surface)
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         for plot in self.plots:
@@ -67,7 +68,9 @@ class Picture:
             painter.drawText(
                 QRectF(left, MARGIN, plot.width(), top), Qt.AlignmentFlag.AlignHCenter, plot.title
             )
-            plot.export(painter, QRectF(left, MARGIN + top, plot.width(), plot.height()))
+            plot.export(
+                painter, QRectF(left, MARGIN + top, plot.width(), plot.height()), with_legend=unexplained
+            )
             left += plot.width() + MARGIN
 
 

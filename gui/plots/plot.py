@@ -69,7 +69,7 @@ class Plot(pg.PlotWidget):
         self._ticks: list[ticks.Ticks] = [[], []]
         self._labels: tuple[str, str] | None = ("", "")
         self._backdrop: tuple[Any, QPixmap | None] = None, None
-        self._exporting = False
+        self._exporting = self._with_legend = False
         self._font = QFont(QApplication.font())
         self._font.setPointSizeF(self._font.pointSizeF() * 0.92)
         self.setObjectName(name)
@@ -82,7 +82,7 @@ class Plot(pg.PlotWidget):
         for side in SIDES:
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
-            axis.setPen(theme.border)
+            axis.setPen(pg.mkPen(theme.border, cosmetic=False))
             axis.setTextPen(theme.muted)
             axis.setStyle(tickFont=self._font, tickLength=3, tickAlpha=255, hideOverlappingLabels=False)
             axis.label.setFont(self._font)
@@ -163,20 +163,23 @@ class Plot(pg.PlotWidget):
                 painter.drawPixmap(0, 0, self._kept_backdrop(rect, frame))
             if frame.run:
                 self.paint_moving(canvas, frame)
+                if self._with_legend and frame.pinned:
+                    entries = [(shown.name, shown.style) for shown in frame.shown if shown.kinship.paths]
+                    canvas.legend(entries, np.linspace(*self.box, 9))
             elif frame.trouble:
                 canvas.caption(self.empty_text(), Align.AlignCenter)
         finally:
             painter.restore()
 
-    def export(self, painter: QPainter, target: QRectF) -> None:
+    def export(self, painter: QPainter, target: QRectF, *, with_legend: bool) -> None:
         """Paint with nothing cached, so that every line stays sharp at any size."""
-        self._exporting = True
+        self._exporting, self._with_legend = True, with_legend
         for side in SIDES:
             self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.NoCache)
         try:
             self.scene().render(painter, target, QRectF(self.viewport().rect()))
         finally:
-            self._exporting = False
+            self._exporting = self._with_legend = False
             for side in SIDES:
                 self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 

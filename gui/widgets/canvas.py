@@ -15,6 +15,7 @@ from gui.theme import Theme, faded
 
 Colour = QColor | str
 Align = Qt.AlignmentFlag
+_UNCLIPPED = Qt.TextFlag.TextDontClip.value  # in an SVG, the clip round a text stays on for what follows
 FAR = 1e12  # pixels; further than this, a double can no longer say where a line crosses the view
 MOST_INK = 5000  # pixels of thick smooth line in one trace: beyond it, a hairline is clearer and far quicker
 MOST_ROUND_DOTS = 500
@@ -124,13 +125,13 @@ class Canvas:
             if self.rect.contains(box) and not any(map(box.intersects, self._taken)):
                 self._taken.append(box)
                 self.painter.setPen(QColor(colour))
-                self.painter.drawText(box, Align.AlignCenter, text)
+                self.painter.drawText(box, Align.AlignCenter.value | _UNCLIPPED, text)
                 return
 
     def caption(self, text: str, corner: Qt.AlignmentFlag, colour: Colour = "") -> None:
         """Text in a corner, on a pale ground, clear of the captions already there."""
         room = self.rect.adjusted(7, 4, -7, -4)
-        flags = corner.value | Qt.TextFlag.TextWordWrap.value
+        flags = corner.value | Qt.TextFlag.TextWordWrap.value | _UNCLIPPED
         box = self.painter.boundingRect(room, flags, text)
         box.setWidth(min(box.width() + 1, room.width()))
         for taken in self._taken:
