@@ -13,7 +13,8 @@ from gui.state.worker import Job, Worker
 from gui.theme import Theme
 from gui.widgets.parts import button, column, holder, icon_button, label, row, set_role, unmarked
 
-PATIENCE = 0.3  # seconds of work before its progress is shown
+# Seconds of work before its progress is shown. Preparing follows every edit, and must not shake the window.
+PATIENCE = {"prepare": 1.5, None: 0.3}
 LONGEST = 600  # characters
 
 
@@ -68,7 +69,9 @@ class Messages(QWidget):
             self._timer.stop()
         elif not self._timer.isActive():
             self._timer.start()
-        self._working = bool(jobs) and time.monotonic() - jobs[0].began > PATIENCE
+        self._working = bool(jobs) and time.monotonic() - jobs[0].began > PATIENCE.get(
+            jobs[0].lane, PATIENCE[None]
+        )
         if self._working:
             self._doing.setText(tr(jobs[0].label) + "…")
             self._bar.setValue(round(100 * jobs[0].share))

@@ -165,7 +165,7 @@ class Plot(pg.PlotWidget):
                 self.paint_moving(canvas, frame)
                 if self._with_legend and frame.pinned:
                     entries = [(shown.name, shown.style) for shown in frame.shown if shown.kinship.paths]
-                    canvas.legend(entries, np.linspace(*self.box, 9))
+                    canvas.legend(entries, np.linspace(canvas.box[0], canvas.box[1], 9))
             elif frame.trouble:
                 canvas.caption(self.empty_text(), Align.AlignCenter)
         finally:

@@ -1,4 +1,4 @@
-"""Print the table of docs/performance.md: `python -m tests.benchmarks.table [window] [engine] [process]`."""
+"""Print the table of docs/performance.md: `python -m tests.benchmarks.table [PART…]`."""
 
 import importlib
 import os
