@@ -24,7 +24,8 @@ sys.exit(main.main())
 FOR_TEN_MINUTES = """lab.playback.set_speed(5000); lab.playback.play()
     def later():
         before = beyond_the_record(lab)
-        QTimer.singleShot(600_000, lambda: (print(beyond_the_record(lab) - before, lab.runs.last), window.close()))
+        QTimer.singleShot(600_000, lambda: print(beyond_the_record(lab) - before, lab.runs.last))
+        QTimer.singleShot(640_000, window.close)
     QTimer.singleShot(15_000, later)"""
 ENDLESS = "--batching", "stochastic", "--iterations", "10000000"
 
