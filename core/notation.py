@@ -36,13 +36,18 @@ def bracketed(value: float) -> str:
     return f"({number(value)})" if value < 0 else number(value)
 
 
+def as_name(name: str) -> str:
+    """A column called 23 is quoted, so that it is not taken for a number."""
+    return name if re.search(r"[^\W\d]", name) else f"“{name}”"
+
+
 def equation(target: str, features: Sequence[str], weights: Iterable[float]) -> str:
     intercept, *slopes = weights
     terms = (
-        f" {'−' if slope < 0 else '+'} {number(abs(slope), 6)} × {name}"
+        f" {'−' if slope < 0 else '+'} {number(abs(slope), 6)} × {as_name(name)}"
         for slope, name in zip(slopes, features, strict=True)
     )
-    return f"{target} = {number(intercept, 6)}{''.join(terms)}"
+    return f"{as_name(target)} = {number(intercept, 6)}{''.join(terms)}"
 
 
 def _short_exponent(text: str) -> str:

@@ -71,13 +71,16 @@ class Contents(QWidget):
 
         top = _split("top", ACROSS, {cards[0]: 500, cards[1]: 500})
         bottom = _split("bottom", ACROSS, {cards[2]: 430, _card(self._readings): 570})
+        # A message takes its room from the lower row, so that nothing being dragged above moves.
+        lower = column(bottom, self.messages, spacing=GAP)
+        lower.setStretch(0, 1)
         main = _split(
             "main",
             ACROSS,
-            {holder(side): 344 * theme.scale**0.5, _split("rows", DOWN, {top: 540, bottom: 460}): 940},
+            {holder(side): 344 * theme.scale**0.5, _split("rows", DOWN, {top: 520, holder(lower): 480}): 940},
         )
         main.setStretchFactor(1, 1)
-        layout = column(transport, main, self.messages, spacing=GAP, margins=(GAP, 2, GAP, GAP))
+        layout = column(transport, main, spacing=GAP, margins=(GAP, 2, GAP, GAP))
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -196,9 +199,8 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, self.close)  # for an answer that comes only after a save
 
     def _show_title(self) -> None:
-        unsaved = self.lab.desk.modified or (self.lab.aside is not None and self.lab.aside.modified)
         self.setWindowTitle(f"{self.keeper.title.replace('[*]', '[*][*]')}[*] – Descent Lab")
-        self.setWindowModified(unsaved)
+        self.setWindowModified(self.lab.desk.modified)
 
     def _recalled(self, key: str) -> QByteArray:
         return QByteArray.fromHex(self.lab.preferences.get(key).encode())

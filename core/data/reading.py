@@ -111,11 +111,14 @@ def read_file(path: Path, options: Options, progress: Progress = silent, *, prev
     return _read(source, replace(options, encoding=encoding, sheet=None), stretch(progress, 0.1, 1), preview)
 
 
-def read_text(text: str, progress: Progress = silent) -> Reading:
+def read_text(text: str, progress: Progress = silent, decimal: str | None = None) -> Reading:
     check_bytes(len(text))
     blocks = decode(text.encode(errors="replace"), "utf-8", silent)
     return _read(
-        Delimited(blocks, "\t" if "\t" in text[:BLOCK].strip() else None), Options(), progress, False
+        Delimited(blocks, "\t" if "\t" in text[:BLOCK].strip() else None),
+        Options(decimal=decimal),
+        progress,
+        False,
     )
 
 

@@ -85,5 +85,7 @@ def choices(layout: Layout, names: list[str], found: list[Style], footer: int) -
         yield Message("lines_passed_over", template, above=layout.above, below=footer)
     if units := [f"{name} ({style.unit})" for name, style in zip(names, found, strict=False) if style.unit]:
         yield Message(
-            "units", "Numbers were read as written, without their sign or unit: {names}.", names=listed(units)
+            "units",
+            "Numbers were read as written, with the unit or currency set aside: {names}.",
+            names=listed(units),
         )

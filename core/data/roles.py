@@ -18,7 +18,7 @@ _COUNTER = re.compile(
 )
 _IDENTITY = re.compile(r"(.*[ _])?id|.*[编編学學][号號]", re.I)  # these need not come in order
 _PASSED_OVER = {
-    "row_number": later("Not used as a feature, because it only numbers the rows: {names}."),
+    "row_number": later("“{names}” only numbers the rows, so it is not used as a feature."),
     "constant_column": later("Not used as a feature, because its value never changes: {names}."),
     "sparse_column": later("Not used as a feature, because it is mostly empty: {names}."),
     "side_notes": later(

@@ -30,6 +30,11 @@ class Rope:
         pieces = self._between(start, len(self) if stop is None else stop)
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
+    def every(self, stride: int) -> NDArray[Any]:
+        """`array()[::stride]`, without joining the pieces first."""
+        pieces = zip(self.pieces, self._starts, strict=False)
+        return np.concatenate([piece[-start % stride :: stride] for piece, start in pieces])
+
     def spliced(self, start: int, stop: int, new: NDArray[Any]) -> "Rope":
         """A copy with `new` in place of the items from `start` up to `stop`."""
         return Rope(*self._between(0, start), new, *self._between(stop, len(self)))

@@ -52,7 +52,7 @@ class Column:
     def numeric(self) -> bool:
         """Whether numbers are at least as common as words, in a sample. An empty column awaits numbers."""
         stride = len(self.values) // 1000 | 1
-        unread = np.flatnonzero(np.isnan(sample := self.values.array()[::stride])).tolist()
+        unread = np.flatnonzero(np.isnan(sample := self.values.every(stride))).tolist()
         return len(sample) - len(unread) >= sum(not is_missing(self.texts[k * stride]) for k in unread)
 
 

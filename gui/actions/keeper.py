@@ -1,5 +1,6 @@
 """Asking before unsaved work is replaced, and asking where files are."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -61,7 +62,7 @@ class Keeper(QObject):
 
     def where_to_save(self, title: str, kind: str, suffix: str, tag: str = "") -> Path | None:
         source = self._lab.document.source
-        stem = source.path.stem if source.path else "".join(c if c.isalnum() else " " for c in self.title)
+        stem = source.path.stem if source.path else re.sub(r"\.\w+$|[^\w-]", " ", self.title)
         suggested = self._folder() / ("-".join(filter(None, (" ".join(stem.split()), tag))) + suffix)
         name, _ = QFileDialog.getSaveFileName(self.window, title, str(suggested), f"{kind} (*{suffix})")
         if not name or name.lower().endswith(suffix):

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QSizePolicy, QWidget
 
+from core.maths.rules import BETA_1, BETA_2
 from core.messages import listed, tr
 from core.notation import number
 from core.teaching.answers import expect_step
@@ -117,6 +118,7 @@ class Inspector(QWidget):
                 theta=theta,
                 alpha=number(working.alpha),
             )
+            text += _memory(working)
         elif frame.run and not frame.working:
             text = tr("The run has diverged, so there is no next step.")
         self._note.setText(text)
@@ -144,3 +146,13 @@ class Inspector(QWidget):
         self._solved = True
         self._verdict.hide()
         self.draw(self._lab.frame)
+
+
+def _memory(working: Working) -> str:
+    """What else a step of momentum or Adam starts from."""
+    state = working.before.state
+    velocity, squares = (listed(map(number, values), 8) for values in (state.velocity, state.squares))
+    return {
+        "momentum": f"  v = ({velocity}), β = {number(working.settings.beta)}",
+        "adam": f"  m = ({velocity}), v = ({squares}), t = {state.steps + 1}, β₁ = {BETA_1}, β₂ = {BETA_2}",
+    }.get(working.settings.rule, "")

@@ -86,8 +86,8 @@ class Messages(QWidget):
         """A new message comes to the front; otherwise the one being read stays."""
         earlier, self._notices = [str(notice.message) for notice in self._notices], self._lab.notices.all
         texts = [str(notice.message) for notice in self._notices]
-        reading = earlier[self._index] if earlier else ""
-        self._index = texts.index(reading) if reading in texts and set(texts) <= set(earlier) else 0
+        wanted = [text for text in texts if text not in earlier] + earlier[self._index :]
+        self._index = next((texts.index(text) for text in wanted if text in texts), 0)
         self._turn(0)
 
     def _turn(self, by: int) -> None:

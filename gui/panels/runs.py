@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from core.messages import tr
-from core.notation import number
+from core.notation import padded
 from core.teaching.compare import traits
 from gui.state.lab import Lab
 from gui.state.runs import Shown
@@ -62,7 +62,7 @@ class RunsTable(QWidget):
         run, at = shown.run, shown.at(frame.cursor)
         name = shown.name if shown.style else tr("{name} (current)", name=shown.name)
         read = int(run.rows_read(np.array(at)))
-        return [name, f"{at:,}", f"{read:,}", number(run.record.costs[at]), shown.outcome(frame.cursor)]
+        return [name, f"{at:,}", f"{read:,}", padded(run.record.costs[at]), shown.outcome(frame.cursor)]
 
     def _describe(self, frame: Frame) -> str:
         """The chosen run's settings in full, or else why a run is not on the plots."""

@@ -49,15 +49,14 @@ class Traces(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.window)
             canvas = Canvas(painter, QRectF(self.rect()), box, theme)
-            canvas.rule(1, [0], theme.border)
-            canvas.rule(1, [run.problem.bowl.optimum[self.chosen]], theme.text, 1, dashed=True)
+            canvas.line([(0, 0), (right, 0)], theme.border, 1)
+            best = run.problem.bowl.optimum[self.chosen]
+            canvas.line([(0, best), (right, best)], theme.text, 1, dashed=True)
             for j, values in zip(shown, thetas.T, strict=True):
                 colour, width = (theme.runs[0], 2) if j == self.chosen else (theme.faint, 1)
                 canvas.line(np.column_stack([marks, values]), colour, width)
             for j, value in reversed(list(zip(shown, thetas[-1], strict=True))):
-                canvas.label(
-                    (marks[-1], value), sub("θ", j), theme.runs[0] if j == self.chosen else theme.muted
-                )
+                canvas.label((right, value), sub("θ", j), theme.runs[0] if j == self.chosen else theme.muted)
             if not self.frame.iteration:
                 canvas.caption(self.accessibleName(), Align.AlignCenter)
 

@@ -21,9 +21,11 @@ RINGS, RING_RATIO, POINTS = 9, 0.62, 21
 class Eye:
     turn: float = 0.6
     tilt: float = 0.5
+    distance: float = 1.0
 
-    def moved(self, right: float, down: float) -> "Eye":
-        return Eye(self.turn + right / 120, min(math.pi / 2, max(0.03, self.tilt + down / 120)))
+    def moved(self, right: float, down: float, zoom: float) -> "Eye":
+        tilt = min(math.pi / 2, max(0.03, self.tilt + down / 120))
+        return Eye(self.turn + right / 120, tilt, min(4, max(0.05, self.distance * zoom)))
 
     def see(self, points: Matrix) -> Matrix:
         """(…, 3) points as across, up and distance."""
@@ -45,9 +47,11 @@ class Bowl:
 
     def canvas(self, flat: Canvas) -> Canvas:
         """A canvas on the same pixels, with equal axes and the whole bowl in view."""
-        size = np.array([flat.rect.width(), flat.rect.height()])
-        half = size * (np.array([1.5, 1.22 + 0.25 * math.sin(self._eye.tilt) ** 2]) / size).max()
-        return Canvas(flat.painter, flat.rect, np.array([-half, half]), flat.theme, exporting=flat.exporting)
+        eye, size = self._eye, np.array([flat.rect.width(), flat.rect.height()])
+        half = size * (np.array([1.5, 1.22 + 0.25 * math.sin(eye.tilt) ** 2]) / size).max() * eye.distance
+        centre = eye.see(np.zeros(3))[:2] * max(0, 1 - eye.distance)  # zooming in heads for the optimum
+        box = np.array([centre - half, centre + half])
+        return Canvas(flat.painter, flat.rect, box, flat.theme, exporting=flat.exporting)
 
     def lift(self, places: Matrix) -> Matrix:
         with np.errstate(all="ignore"):

@@ -10,7 +10,6 @@ from core.maths.cost import Matrix, Vector, gradient
 from core.messages import tr
 from core.notation import number, sub
 from core.teaching.compare import traits
-from core.teaching.explain import Working
 from core.training.run import Run
 from gui.plots.bowl import Bowl, Eye
 from gui.plots.landscape import Landscape, Lift, flat, parameter_name
@@ -29,7 +28,9 @@ class Contour(Plot):
         super().__init__("contour", tr("Cost contour"), theme)
         self._lab = lab
         self._landscape: Landscape | None = None
-        self._neighbours: dict[Run, Landscape] = {}  # for the maps side by side
+        self._neighbours: dict[
+            Run, tuple[Landscape, Matrix]
+        ] = {}  # side by side: each map, and the opening steps
         self._wanted, self._level = self.box, 1.0
         self._starts: Hashable = None
         self._eye, self._equal = Eye(), False
@@ -60,18 +61,10 @@ class Contour(Plot):
         if (same and starts == self._starts) or self._gesture:
             return
         self._starts = starts
-        self._neighbours = {
-            shown.run: Landscape(shown.run.problem, pair) for shown in frame.shown if shown.kinship.paths
-        }
+        self._neighbours = {}
         places = np.vstack([new.places(each, [0]) for each in starts])
         wanted, level = new.framing(places)
-        for each in starts:  # a first step that only just overshoots the view is worth seeing
-            first = new.convert(each, Working(each, 0).after)
-            if (np.abs(first - new.centre) < 2 * (wanted[1] - new.centre)).all():
-                margin = (wanted[1] - wanted[0]) / 16
-                wanted = np.array(
-                    [np.minimum(wanted[0], first - margin), np.maximum(wanted[1], first + margin)]
-                )
+        wanted = _widened(wanted, np.vstack([new.opening(each) for each in starts]))
         if old and same:
             keep = self.zoomed or bool(((places >= self.box[0]) & (places <= self.box[1])).all())
         else:
@@ -124,6 +117,7 @@ class Contour(Plot):
         if frame.on("bowl"):
             bowl = self._bowl(landscape, frame)
             canvas, lift = bowl.canvas(canvas), bowl.lift
+        self._paint_captions(canvas, frame, landscape)
         if frame.ghost and frame.ghost.kinship.paths:
             landscape.paint_trace(canvas, frame.ghost.run, 0, 0.45, self.theme.muted, lift)
         if frame.preview and frame.preview.problem is run.problem and frame.preview.last > frame.iteration:
@@ -135,7 +129,6 @@ class Contour(Plot):
                 landscape.paint_path(canvas, shown.run, shown.at(frame.cursor), shown.style, lift)
         canvas.mark(centre, 6, 10, colour=self.theme.text)
         canvas.mark(lift(here[None])[0], 0)
-        self._paint_captions(canvas, frame, landscape)
         outward = canvas.pixels(lifted_start) - canvas.pixels(centre)
         canvas.label(centre, tr("optimum"), self.theme.text, outward * (-1, 1))
         canvas.label(lifted_start, tr("start"), self.theme.text, outward)
@@ -149,8 +142,7 @@ class Contour(Plot):
     def drag(self, origin: Vector, place: Vector, event: Any) -> bool:
         if self.frame and self.frame.on("bowl"):
             move = event.pos() - event.lastPos()
-            self._eye = self._eye.moved(move.x(), move.y())
-            self.area.update()
+            self.steer(move.x(), move.y(), 1)
             return True
         if event.isStart() and self._is_on_start(origin):
             self._gesture = object()
@@ -162,6 +154,12 @@ class Contour(Plot):
             self._gesture = None
             self._lab.runs.set_previewing(False)
         return True
+
+    def steer(self, right: float, down: float, zoom: float) -> bool:
+        if turning := bool(self.frame and self.frame.on("bowl")):
+            self._eye = self._eye.moved(right, down, zoom)
+            self.area.update()
+        return turning
 
     def hover(self, place: Vector | None) -> None:
         self._pointer = place if self._is_map() else None
@@ -243,18 +241,24 @@ class Contour(Plot):
         """A map for each scaling, in its own θ and with equal axes, so that the bowl shows its true shape."""
         groups: dict[str, list[Shown]] = {}
         for shown in frame.shown:
-            if shown.run in self._neighbours:
+            if shown.kinship.paths:
+                if shown.run not in self._neighbours:
+                    own = Landscape(shown.run.problem, frame.looks.pair)
+                    self._neighbours[shown.run] = own, own.opening(shown.run)
                 groups.setdefault(shown.run.problem.scaling, []).append(shown)
         whole, gap = canvas.rect, 6
         width = (whole.width() + gap) / max(1, len(groups)) - gap
         for k, group in enumerate(groups.values()):
-            landscape = self._neighbours[group[0].run]
+            landscape, opening = self._neighbours[group[0].run]
             rect = QRectF(whole.left() + k * (width + gap), whole.top(), width, whole.height())
             starts = np.vstack([landscape.places(shown.run, [0]) for shown in group])
             box, level = landscape.framing(starts)
             canvas.painter.save()
             canvas.painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
-            square = _with_equal_axes(np.vstack([starts, landscape.centre]), box, rect)
+            near = opening[
+                (np.abs(opening - landscape.centre) < 3 * np.abs(starts - landscape.centre).max()).all(axis=1)
+            ]
+            square = _with_equal_axes(np.vstack([starts, near, landscape.centre]), box, rect)
             yield (
                 Canvas(canvas.painter, rect, square, self.theme, exporting=canvas.exporting),
                 landscape,
@@ -267,10 +271,18 @@ class Contour(Plot):
             canvas.painter.restore()
 
 
+def _widened(box: Matrix, places: Matrix) -> Matrix:
+    """Steps that only just overshoot the view are worth seeing."""
+    size = box[1] - box[0]
+    near = places[(np.abs(places - box.mean(axis=0)) < 0.9 * size).all(axis=1)]
+    corners = np.vstack([box, near - size / 16, near + size / 16])
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
 def _with_equal_axes(essentials: Matrix, fallback: Matrix, rect: QRectF) -> Matrix:
     box = np.array([essentials.min(axis=0), essentials.max(axis=0)])
     if ((box[1] - box[0]) < 1e-6 * (fallback[1] - fallback[0])).all():
         box = fallback
     size = np.array([rect.width(), rect.height()])
-    half = size * ((box[1] - box[0]) / size).max() * 0.85
+    half = size * ((box[1] - box[0]) / size).max() * 0.72
     return np.array([box.mean(axis=0) - half, box.mean(axis=0) + half])

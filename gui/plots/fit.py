@@ -115,7 +115,7 @@ class Fit(Plot):
                 colour=theme.text,
             )
             canvas.mark(place, 5, 14, colour=theme.accent)
-            canvas.label(place, f"y* = {number(value)}", theme.accent, (-1, -1))
+            canvas.label(place, f" y* = {number(value)} ", theme.accent, (-1, -1))
 
     def empty_text(self) -> str:
         return tr("Double-click to add a point.") if self._editable_columns() else super().empty_text()

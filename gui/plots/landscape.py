@@ -9,6 +9,7 @@ from core.maths.cost import Indices, Matrix, Vector
 from core.maths.rings import ellipse, half_widths
 from core.messages import shortened, tr
 from core.notation import sub
+from core.training.engine import advance
 from core.training.problem import Problem
 from core.training.record import landmarks
 from core.training.run import Run
@@ -47,6 +48,13 @@ class Landscape:
         if run.problem is not self.problem:
             thetas = self.problem.scaler.theta(run.problem.scaler.weights(thetas))
         return thetas[..., self.columns]
+
+    def opening(self, run: Run) -> Matrix:
+        """Where a run's first few steps will go."""
+        probe = run.cut(0)
+        if request := probe.request(20, 0.003, insist=True):
+            probe.extend(advance(request))
+        return self.convert(run, probe.record.thetas)
 
     def framing(self, starts: Matrix, *, whole: bool = False) -> tuple[Matrix, float]:
         """A view of the optimum, the starts and the ring through the highest start; and that ring's level."""

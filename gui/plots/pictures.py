@@ -69,7 +69,9 @@ class Picture:
                 QRectF(left, MARGIN, plot.width(), top), Qt.AlignmentFlag.AlignHCenter, plot.title
             )
             plot.export(
-                painter, QRectF(left, MARGIN + top, plot.width(), plot.height()), with_legend=unexplained
+                painter,
+                QRectF(left, MARGIN + top, plot.width(), size.height() - top - 2 * MARGIN),
+                with_legend=unexplained,
             )
             left += plot.width() + MARGIN
 

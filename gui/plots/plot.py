@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
@@ -17,6 +17,7 @@ from gui.theme import Theme
 from gui.widgets import ticks
 from gui.widgets.canvas import Align, Canvas
 
+MARGIN = 14  # pixels on the right, into which the last number may reach
 SIDES = ("bottom", "left")
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
@@ -47,6 +48,12 @@ class _Area(pg.ViewBox):
         else:
             super().mouseDragEvent(event, axis)
 
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        if self.plot and self.plot.steer(0, 0, 0.998 ** event.delta()):
+            event.accept()
+        else:
+            super().wheelEvent(event, axis)
+
     def hoverEvent(self, event: Any) -> None:
         if self.plot:
             self.plot.hover(None if event.isExit() else self._place(event.pos()))
@@ -75,10 +82,10 @@ class Plot(pg.PlotWidget):
         self.setObjectName(name)
         self.setAccessibleName(title)
         self.setMinimumSize(200, 130)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)
         self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(2, 5, 10, 2)
+        self.plotItem.layout.setContentsMargins(2, 5, MARGIN, 2)
         for side in SIDES:
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
@@ -144,6 +151,14 @@ class Plot(pg.PlotWidget):
         ]
         while len(self._ticks[0]) > 2 and (widths[0] + 12) * len(self._ticks[0]) > self.area.width():
             self._ticks[0] = self._ticks[0][::2]
+        per_pixel = (high[0] - low[0]) / max(self.area.width(), 1)
+        self._ticks[0] = [
+            (
+                value,
+                text if metrics.horizontalAdvance(text) / 2 < (high[0] - value) / per_pixel + MARGIN else "",
+            )
+            for value, text in self._ticks[0]
+        ]
         for side, each in zip(SIDES, self._ticks, strict=True):
             self.getAxis(side).setTicks([each])
         # In coarse steps, so that the plot does not shuffle sideways as the numbers change.
@@ -173,12 +188,14 @@ class Plot(pg.PlotWidget):
 
     def export(self, painter: QPainter, target: QRectF, *, with_legend: bool) -> None:
         """Paint with nothing cached, so that every line stays sharp at any size."""
-        self._exporting, self._with_legend = True, with_legend
+        self._exporting, self._with_legend, size = True, with_legend, self.size()
+        self._take_size(target.size().toSize())
         for side in SIDES:
             self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.NoCache)
         try:
             self.scene().render(painter, target, QRectF(self.viewport().rect()))
         finally:
+            self._take_size(size)
             self._exporting = self._with_legend = False
             for side in SIDES:
                 self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -189,12 +206,12 @@ class Plot(pg.PlotWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, (low, high) = Qt.Key(event.key()), self.box
-        if key in _PANS:
-            self.area.translateBy(((high - low) * _PANS[key] / 10).tolist())
-            self._note_zoom()
-        elif key in _ZOOMS:
-            self.area.scaleBy((_ZOOMS[key], _ZOOMS[key]))
-            self._note_zoom()
+        (right, up), zoom = _PANS.get(key, (0, 0)), _ZOOMS.get(key, 1)
+        if key in _PANS or key in _ZOOMS:
+            if not self.steer(15 * right, -15 * up, zoom):
+                self.area.translateBy(((high - low) * (right, up) / 10).tolist())
+                self.area.scaleBy((zoom, zoom))
+                self._note_zoom()
         elif key in (Qt.Key.Key_0, Qt.Key.Key_Home):
             self.reframe()
         else:
@@ -228,8 +245,17 @@ class Plot(pg.PlotWidget):
         """Whether the plot takes the drag. If not, it pans."""
         return False
 
+    def steer(self, right: float, down: float, zoom: float) -> bool:
+        """Whether the plot takes a move or a zoom itself, in place of its axes."""
+        return False
+
     def hover(self, place: Vector | None) -> None:
         """None when the pointer leaves."""
+
+    def _take_size(self, size: QSize) -> None:
+        self.resize(size)
+        for _ in range(2):  # new numbers on the axis can change its width
+            self.plotItem.layout.activate()
 
     def _canvas(self, painter: QPainter, rect: QRectF) -> Canvas:
         painter.setFont(self._font)

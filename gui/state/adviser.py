@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject
 
-from core.experiment import Session
-from core.messages import Message, later
+from core.experiment import MAX_PINNED, Session
+from core.messages import InputError, Message, later
 from core.teaching.compare import coinciding_rules, comparison
 from core.teaching.diagnose import Fix, diagnose, skipped_rows
 from core.training.dataset import Dataset
@@ -41,9 +41,16 @@ class Adviser(QObject):
         )
 
     def _show_comparison(self, kind: str, session: Session) -> None:
-        lab, earlier = self._lab, self._lab.runs.pinned
+        """It takes the place of the last comparison, and of a lesson's pins, but never of the user's own."""
+        lab = self._lab
+        staged = lab.saved[1] if lab.saved and lab.document.source.lesson else ()
+        kept = [run for run in lab.runs.pinned if run not in (*self._compared, *staged)]
+        if (extra := len(kept) + len(session.pinned) - MAX_PINNED) > 0:
+            template = later("There is no room for this comparison's runs. First unpin {count} of yours.")
+            lab.notices.refuse(InputError(template, count=extra))
+            return
         lab.document.edit(session.experiment)
-        lab.runs.show(session.run, session.pinned, 0)
+        lab.runs.show(session.run, [*kept, *session.pinned], 0)
         switches = lab.view.looks.switches - {"side_by_side", "rows_read"}
         if kind == "scalings":
             switches = switches - {"bowl"} | {"side_by_side"}
@@ -53,16 +60,8 @@ class Adviser(QObject):
             buttons = ((finding.fix.label, partial(self._compare_after, finding.fix)),) if finding.fix else ()
             notices.append(Notice(finding.message, "note", buttons))
         lab.notices.post("comparison", notices)
-        if set(earlier) - set(self._compared):
-            message = Message("pins_replaced", "The comparison has taken the place of your pinned runs.")
-            button = Message("fix", "Bring them back"), partial(self._bring_back, earlier)
-            lab.notices.tell(Notice(message, "note", (button,)))
         self._compared = session.pinned
         lab.playback.play()
-
-    def _bring_back(self, pinned: tuple[Run, ...]) -> None:
-        self._lab.runs.repin(pinned)
-        self._lab.notices.clear_passing()
 
     def _compare_after(self, fix: Fix) -> None:
         self._apply(fix)

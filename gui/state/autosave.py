@@ -10,10 +10,11 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from core.data.progress import Progress
+from core.files.atomic import write_atomically
 from core.files.experiments import SUFFIX, save_experiment
 from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
-from core.messages import InputError, Message
+from core.messages import InputError, Message, shortened, tr
 from gui.state.document import Source
 from gui.state.lab import Desk, Lab
 from gui.state.notices import Notice
@@ -29,10 +30,12 @@ class Autosave(QObject):
     def __init__(self, lab: Lab, storage: Storage) -> None:
         super().__init__(lab)
         self._lab, self._storage = lab, storage
-        self._path = home() / "autosave" / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._folder = home() / "autosave"
         with suppress(OSError):  # the first autosave reports it
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._lock = _lock(self._path)
+            self._folder.mkdir(parents=True, exist_ok=True)
+        # The second is for a lesson's edited table, while the user's own work is put aside.
+        self._paths = [self._folder / f"{uuid.uuid4().hex}{SUFFIX}" for _ in range(2)]
+        self._locks = list(map(_lock, self._paths))
         self._orphans: dict[Path, QLockFile] = {}
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
@@ -40,7 +43,7 @@ class Autosave(QObject):
         lab.playback.moved.connect(self._follow_cursor)
 
     def offer_recovery(self) -> None:
-        for path in self._path.parent.glob(f"*{SUFFIX}"):
+        for path in self._folder.glob(f"*{SUFFIX}"):
             if lock := _lock(path):
                 self._orphans[path] = lock
         self._offer()
@@ -48,8 +51,9 @@ class Autosave(QObject):
     def close(self) -> None:
         """The user has saved or discarded everything."""
         self._timer.stop()
-        _remove(self._path)
-        for lock in filter(None, (self._lock, *self._orphans.values())):
+        for path in self._paths:
+            _remove(path)
+        for lock in filter(None, (*self._locks, *self._orphans.values())):
             lock.unlock()
 
     def _schedule(self, soonest: int = 1000) -> None:
@@ -64,14 +68,15 @@ class Autosave(QObject):
             self._schedule(10_000)
 
     def _write(self) -> None:
-        unsaved = [desk for desk in (self._lab.aside, self._lab.desk) if desk and desk.modified]
-        snapshot = Snapshot.of(unsaved[0].session) if unsaved else None
+        desks = filter(None, (self._lab.aside, self._lab.desk))
+        unsaved = [(Snapshot.of(desk.session), str(desk.source.title)) for desk in desks if desk.modified]
 
         def work(progress: Progress) -> None:
-            if snapshot:
-                save_experiment(self._path, snapshot, progress)
-            else:
-                _remove(self._path)
+            for path, (snapshot, title) in zip(self._paths, unsaved, strict=False):
+                save_experiment(path, snapshot, progress)
+                write_atomically(path.with_suffix(".title"), [title.encode(errors="replace")])
+            for path in self._paths[len(unsaved) :]:
+                _remove(path)
 
         self._storage.writer.submit("autosave", work, lambda _: None, self._warn)
 
@@ -85,7 +90,9 @@ class Autosave(QObject):
             Notice(
                 Message(
                     "recovery",
-                    "Descent Lab did not close properly. Unsaved work from {time} can be recovered.",
+                    "Descent Lab did not close properly. Unsaved work on "
+                    "“{name}” from {time} can be recovered.",
+                    name=shortened(_title(path)),
                     time=f"{datetime.fromtimestamp(times[path]):%Y-%m-%d %H:%M}",
                 ),
                 "warning",
@@ -104,19 +111,17 @@ class Autosave(QObject):
     def _recover(self, path: Path) -> None:
         def show(opened: Opened) -> None:
             self._lab.aside = None
-            self._lab.show(
-                replace(Desk.of(opened[0], Source(Message("title", "Recovered work"))), saved=None)
-            )
+            self._lab.show(replace(Desk.of(opened[0], Source(_title(path))), saved=None))
             with suppress(OSError):  # it is this window's autosave from now on
-                path.replace(self._path)
-            self._orphans.pop(path).unlock()
-            self._offer()
+                path.replace(self._paths[0])
+            self._discard(path)
 
         self._storage.load(partial(open_file, path, Overrides()), show, any_table=True)
 
     def _discard(self, path: Path) -> None:
         _remove(path)
-        self._orphans.pop(path).unlock()
+        if lock := self._orphans.pop(path, None):
+            lock.unlock()
         self._offer()
 
 
@@ -126,6 +131,14 @@ def _lock(path: Path) -> QLockFile | None:
     return lock if lock.tryLock(0) else None
 
 
-def _remove(path: Path) -> None:
+def _title(path: Path) -> str:
     with suppress(OSError):
-        path.unlink()
+        if title := path.with_suffix(".title").read_text(encoding="utf-8", errors="replace"):
+            return title
+    return tr("Untitled")
+
+
+def _remove(path: Path) -> None:
+    for each in (path, path.with_suffix(".title")):
+        with suppress(OSError):
+            each.unlink()

@@ -76,7 +76,7 @@ class Runs(QObject):
         """Take over runs that belong to the document as it now stands."""
         self._worker.cancel("prepare", "advance", "preview")
         self.current, self.cursor, self.trouble, self.preview = run, cursor, None, None
-        self._styles = {each: style for style, each in enumerate(pinned, 1)}
+        self._restyle(pinned)
         self._prepared = self._document.experiment if run else None
         if not run:
             self.prepare()
@@ -109,10 +109,13 @@ class Runs(QObject):
             self.repin([*self._styles, self.current.cut(self.current.last)])
 
     def repin(self, pinned: Sequence[Run]) -> None:
+        self._restyle(pinned)
+        self._publish(self.ghost.run if self.ghost else None)
+
+    def _restyle(self, pinned: Sequence[Run]) -> None:
         """A run that stays pinned keeps its style."""
         free = iter(sorted(set(range(1, MAX_PINNED + 1)) - {self._styles.get(run) for run in pinned}))
         self._styles = {run: self._styles.get(run) or next(free) for run in pinned}
-        self._publish(self.ghost.run if self.ghost else None)
 
     def set_previewing(self, previewing: bool) -> None:
         self._previewing, self.preview = previewing, None

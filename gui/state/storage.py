@@ -14,7 +14,7 @@ from core.experiment import Session
 from core.files.experiments import is_experiment, save_experiment
 from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
-from core.messages import InputError, Message, later
+from core.messages import InputError, Message, later, shortened
 from core.teaching.samples import SAMPLES, load_sample
 from core.training.run import Run, replay
 from gui.state.document import Source, blank
@@ -22,6 +22,10 @@ from gui.state.lab import Desk, Lab
 from gui.state.notices import Notice
 from gui.state.worker import Worker
 
+MOST_PASTED_AT_ONCE = 20_000  # characters
+COLUMNS_IN_VIEW = 4  # at the table's usual width
+# Notes that no import option can change.
+SETTLED = ("row_number", "constant_column", "sparse_column", "side_notes", "units")
 Opened = tuple[Session, Sequence[Message]]
 
 
@@ -73,18 +77,37 @@ class Storage(QObject):
 
         self.load(partial(open_file, path, overrides), show, refuse, any_table=is_experiment(path))
 
-    def paste_table(self, text: str) -> None:
-        """Pasted text takes the table's place as an edit, so it can be undone."""
-        lab = self._lab
+    def paste_table(self, text: str, decimal: str | None = None) -> None:
+        """Pasted text takes the table's place as an edit. The same columns keep their roles and settings."""
+        lab, before = self._lab, self._lab.document.experiment
+
+        def read(progress: Progress) -> Opened:
+            reading = read_text(text, progress, decimal)
+            ours, theirs = ([each.name for each in table.columns] for table in (before.table, reading.table))
+            if ours == theirs:
+                return Session(replace(before, table=reading.table)), reading.notes
+            return Overrides().on_reading(reading)
 
         def show(opened: Opened) -> None:
             desk = self._desk(opened, Source())
+            marks = (Message("fix", "Decimal point"), "."), (Message("fix", "Decimal comma"), ",")
+            again = tuple((label, partial(self.paste_table, text, mark)) for label, mark in marks)
             lab.document.edit(desk.session.experiment)
             lab.runs.show(desk.session.run, lab.runs.pinned, 0)
-            lab.notices.post("doubts", desk.doubts)
+            lab.notices.post(
+                "doubts",
+                [
+                    replace(n, buttons=again) if n.message.code == "ambiguous_number" else n
+                    for n in desk.doubts
+                ],
+            )
             lab.notices.post("remarks", desk.remarks)
 
-        self.load(lambda progress: Overrides().on_reading(read_text(text, progress)), show, any_table=True)
+        if len(text) > MOST_PASTED_AT_ONCE:
+            self.load(read, show, any_table=True)
+        else:  # so that the next key press finds it there
+            with lab.refusing():
+                show(read(silent))
 
     def load(
         self,
@@ -138,12 +161,24 @@ class Storage(QObject):
             buttons: list[tuple[Message, Callable[[], object]]] = []
             if isinstance(row := note.args.get("row"), int):
                 buttons.append((Message("fix", "Show"), partial(self._lab.view.revealed.emit, row - 1, 0)))
-            elif source.options and not note.code.endswith(("_column", "row_number", "units")):
+            elif source.options and note.code not in SETTLED:
                 buttons.append(self._options_button(source))
             if note.code in DOUBTS:
                 doubts.append(Notice(note, "warning", tuple(buttons)))
             else:
                 remarks.append(Notice(note, "note", tuple(buttons)))
+        table, target = session.experiment.table, session.experiment.roles.target
+        if source.options and target >= COLUMNS_IN_VIEW:
+            template = later(
+                "The target is “{name}”. To change a column's role, click the word under its name."
+            )
+            button = Message("fix", "Show"), partial(self._lab.view.revealed.emit, 0, target)
+            remarks.insert(
+                0,
+                Notice(
+                    Message("target", template, name=shortened(table.columns[target].name)), "note", (button,)
+                ),
+            )
         return replace(Desk.of(session, source), doubts=tuple(doubts), remarks=tuple(remarks))
 
     def _options_button(self, source: Source) -> tuple[Message, Callable[[], None]]:

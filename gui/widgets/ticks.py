@@ -18,7 +18,7 @@ def linear(low: float, high: float, most: float, finest: float = 1e-300) -> Tick
     step = round_up(max((high - low) / max(most, 2), finest))
     values = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
     digits = min(16, max(6, math.ceil(math.log10(max(abs(low), abs(high), step) / step)) + 2))
-    return [(value, number(value, digits)) for value in values]
+    return _worded(values, digits)
 
 
 def logarithmic(low: float, high: float, most: float) -> Ticks:
@@ -32,8 +32,21 @@ def logarithmic(low: float, high: float, most: float) -> Ticks:
         )
     if (high - low) * 3 <= most:
         values = (m * 10.0**k for k in range(math.floor(low), math.ceil(high)) for m in (1, 2, 5))
-        return [(math.log10(v), number(v)) for v in values if 10**low <= v <= 10**high]
+        return [
+            (math.log10(v), text) for v, text in _worded([v for v in values if 10**low <= v <= 10**high], 5)
+        ]
     powers = [round(k) for k, _ in linear(low, high, most, 1)]
     if all(-4 <= k <= 5 for k in powers):
         return [(k, number(10.0**k)) for k in powers]
     return [(k, "10" + str(k).translate(_SUPERSCRIPTS) if k else "1") for k in powers]
+
+
+def _worded(values: list[float], digits: int) -> Ticks:
+    """One axis does not mix 80000000 with 1e8."""
+    if max(map(abs, values), default=0) < 1e7 or digits > 7:
+        return [(value, number(value, digits)) for value in values]
+    parts = (f"{value:.{digits}e}".split("e") for value in values)
+    return [
+        (v, f"{number(float(m), digits)}e{int(e)}" if v else "0")
+        for v, (m, e) in zip(values, parts, strict=True)
+    ]

@@ -50,8 +50,8 @@ def test_a_lesson_puts_the_users_work_aside_and_gives_it_back(three):
     three.press("F7", "F7", "Ctrl+K")
     three.do("lesson_5")
     assert three.cells()[0] != ["1", "9"]
-    assert three.window.isWindowModified()
     three.do("close_lesson")
+    assert three.window.isWindowModified()
     assert (three.cells()[0], three.iteration, len(three.lab.runs.pinned)) == (["1", "9"], 2, 1)
     assert three.find("undo", QAction).isEnabled()
 

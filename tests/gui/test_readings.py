@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from core.teaching.compare import COMPARISONS
-from tests.gui.driver import Button
 
 
 def lines(sheet):
@@ -115,14 +114,14 @@ def test_coinciding_rules_offer_the_unscaled_data(three):
     assert three.message == ""
 
 
-def test_a_comparison_offers_back_the_pins_it_replaced(three):
+def test_a_comparison_replaces_the_last_one_but_keeps_the_users_pins(three):
     three.press("Ctrl+K")
-    mine = three.lab.runs.pinned
-    three.do("compare_rules", wait=False)
-    three.until(lambda: three.lab.playback.playing)
-    three.press("F5")
-    three.click("Bring them back")
-    assert three.lab.runs.pinned == mine
-    three.answering(Button.Discard)
-    three.do("new")
-    assert three.lab.runs.pinned == ()
+    (mine,) = three.lab.runs.pinned
+    for kind, count in (("rates", 3), ("rules", 2)):
+        three.do(f"compare_{kind}", wait=False)
+        three.until(lambda: three.lab.playback.playing)
+        three.press("F5")
+        assert (three.lab.runs.pinned[0], len(three.lab.runs.pinned)) == (mine, count)
+    three.press(*["Ctrl+K"] * 4)
+    three.do("compare_rates")
+    assert "unpin 1 of yours" in three.message

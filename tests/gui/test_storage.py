@@ -14,13 +14,14 @@ from tests.gui.driver import Button
 
 ROOT = Path(__file__).parents[2]
 EDIT_THEN_DIE = """
-import os, signal, sys
+import os, signal
+from pathlib import Path
 from tests.gui.driver import App
 app = App()
 app.select(0, 1)
 app.type("42")
 app.press("Return", "F7")
-app.until(lambda: list(app.window.autosave._path.parent.glob("*.descent")))
+app.until(lambda: list(Path(os.environ["DESCENT_LAB_HOME"]).glob("autosave/*.title")))
 app.type("unfinished")
 os.kill(os.getpid(), signal.SIGKILL)
 """
@@ -74,7 +75,7 @@ def test_a_damaged_experiment_leaves_the_open_work(three, tmp_path):
 def test_work_comes_back_after_a_kill_mid_edit(launch, tmp_path):
     assert subprocess.run([sys.executable, "-c", EDIT_THEN_DIE], cwd=ROOT, env=os.environ).returncode == -9
     app = launch()
-    assert "can be recovered" in app.message
+    assert "Unsaved work on “Taxi fares”" in app.message
     app.click("Recover")
     assert (app.cells()[0][1], app.iteration, app.window.isWindowModified()) == ("42", 1, True)
     assert launch().message == ""

@@ -29,18 +29,57 @@ def paste(app, text):
     app.press("Ctrl+V")
 
 
-def test_typing_a_table_from_blank(app):
+@pytest.mark.parametrize("row_end", ["Tab", "Return"])
+def test_typing_a_table_from_blank(app, row_end):
     app.press("Ctrl+N")
     app.select(0, 0)
     for x, y in THREE:
         app.type(x)
         app.press("Tab")
         app.type(y)
-        app.press("Tab")
+        app.press(row_end)
     app.press("F8")
     assert app.cells()[:3] == THREE
     assert best(app) == pytest.approx([2 / 3, 1.5])
     assert app.text("status") == "Converged"
+
+
+def test_an_arrow_key_moves_on_from_a_cell_typed_over(three):
+    three.select(0, 0)
+    three.type("60")
+    three.press("Right")
+    three.type("3")
+    three.press("Down", "F2", "Home", "Right")
+    three.type(".5")
+    three.press("Return")
+    assert three.cells()[:2] == [["60", "3"], ["2", "4.5"]]
+
+
+def test_a_block_pasted_into_an_open_cell_is_still_a_block(three):
+    three.select(1, 0)
+    three.press("F2")
+    paste(three, "7\t8\r\n9\t10\r\n")
+    assert three.cells() == [["1", "2"], ["7", "8"], ["9", "10"]]
+
+
+def test_a_key_meant_for_a_plot_leaves_the_table_alone(three):
+    three.select(0, 0)
+    three.find("curve").setFocus()
+    three.press("Ctrl+-", "Del")
+    assert three.cells() == THREE
+
+
+def test_pasting_the_same_columns_back_keeps_the_settings(three):
+    three.select(0, 0)
+    three.press("Ctrl+A", "Ctrl+X", "Ctrl+V", "F7")
+    assert (three.cells(), three.cost) == (THREE, 3.3217)
+
+
+def test_an_ambiguous_paste_offers_the_other_decimal_mark(app):
+    app.press("Ctrl+N")
+    paste(app, "x\ty\n1\t1,200\n2\t2,400\n")
+    app.click("Decimal comma")
+    assert best(app) == pytest.approx([0, 1.2], abs=1e-9)
 
 
 def test_rows_can_be_inserted_deleted_left_out_and_undone(three):

@@ -27,8 +27,6 @@ class TableCommands(QObject):
         self._lab, self._storage, self._view = lab, storage, view
         make = partial(action, view)
         clear = make(tr("Clear"), self._clear, Keys.Delete, "Backspace", name="clear")
-        clear.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        view.addAction(clear)
         self.cells = [
             make(tr("Cut"), self._cut, Keys.Cut, name="cut"),
             make(tr("Copy"), self._copy, Keys.Copy, name="copy"),
@@ -51,6 +49,11 @@ class TableCommands(QObject):
             make(tr("Insert column"), self._insert_column, "Ctrl+Shift+I", name="insert_column"),
             make(tr("Delete columns"), self._delete_columns, name="delete_columns"),
         ]
+        # A key that changes the table works only while the table has the focus.
+        for command in (self.cells[0], clear, *self.rows, *self.columns):
+            command.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            view.addAction(command)
+        view.delegate.block_pasted.connect(self._paste)
         for command in (self._left_out, self._target, self._feature):
             command.setCheckable(True)
         for signal in (
@@ -75,7 +78,6 @@ class TableCommands(QObject):
         view.cells.offer_spare_row()
         view.go_to(len(self._table), 0)
         view.setFocus()
-        view.edit(view.currentIndex())
 
     def delete_rows(self) -> None:
         if spans := self._view.selected_rows():

@@ -6,7 +6,6 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
-    QLineEdit,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.messages import tr
+from gui.panels.data.editor import CellEditor
 from gui.panels.data.model import Index, TableModel
 from gui.theme import Theme, faded
 
@@ -28,17 +28,22 @@ def role_text(role: str) -> str:
 
 
 class CellPainter(QStyledItemDelegate):
+    block_pasted = Signal()
+
     def __init__(self, model: TableModel, theme: Theme) -> None:
         super().__init__(model)
         self._model, self._theme = model, theme
         self.lit: Container[int] = ()  # the rows of this step's batch, or the row pointed at
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = QLineEdit(parent)
-        editor.setProperty("cell", True)
-        editor.setMaxLength(2**30)
-        editor.setAccessibleName(tr("Cell"))
+        editor = CellEditor(parent)
+        editor.block_pasted.connect(self._paste_block)
         return editor
+
+    def _paste_block(self) -> None:
+        if isinstance(editor := self.sender(), CellEditor):
+            self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.RevertModelCache)
+            self.block_pasted.emit()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, theme, row, column = self._model, self._theme, index.row(), index.column()

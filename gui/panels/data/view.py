@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from core.messages import tr
-from gui.panels.data.model import TableModel
+from gui.panels.data.editor import CellEditor
+from gui.panels.data.model import Index, TableModel
 from gui.panels.data.painting import CellPainter, Header, role_text
 from gui.state.lab import Lab
 from gui.state.view import Frame
@@ -22,6 +23,7 @@ from gui.theme import Theme
 
 Move = QAbstractItemView.CursorAction
 Hint = QAbstractItemDelegate.EndEditHint
+_PLAIN = Qt.KeyboardModifier.NoModifier
 MOST_LIT = 4096
 
 
@@ -30,7 +32,8 @@ class TableView(QTableView):
         super().__init__()
         self._lab, self._theme = lab, theme
         self.cells = TableModel(lab, self)
-        self._painter = CellPainter(self.cells, theme)
+        self.delegate = CellPainter(self.cells, theme)
+        self._tabbed_from: int | None = None  # the column where the row being typed began
         self._spans: tuple[range, ...] = ()
         self._needed: list[int] = []  # each column's width
         self.top = Header(Qt.Orientation.Horizontal, self.cells, theme)
@@ -45,8 +48,8 @@ class TableView(QTableView):
         self.setModel(self.cells)
         for corner in self.findChildren(QAbstractButton):
             corner.setAccessibleName(tr("Select all"))
-        self.setItemDelegate(self._painter)
-        self.setTabKeyNavigation(False)  # Tab leaves the table, except while a cell is being typed
+        self.setItemDelegate(self.delegate)
+        self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.selectionModel().selectionChanged.connect(self._publish_selection)
@@ -89,7 +92,7 @@ class TableView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if sum(self._needed) < max(event.size().width(), event.oldSize().width()):
+        if event.size().width() != event.oldSize().width() and len(self._needed) < 30:
             self._share_width()
 
     def moveCursor(self, action: Move, modifiers: Qt.KeyboardModifier) -> QModelIndex:
@@ -102,22 +105,47 @@ class TableView(QTableView):
         return super().moveCursor(action, modifiers)
 
     def closeEditor(self, editor: QWidget, hint: Hint) -> None:
-        """Enter moves down, as in a spreadsheet."""
-        super().closeEditor(editor, hint)
-        if hint == Hint.SubmitModelCache:
-            below = self.moveCursor(Move.MoveDown, Qt.KeyboardModifier.NoModifier)
-            self.go_to(below.row(), below.column())
+        """Tab and Enter move on, and leave the next cell closed until it is typed over."""
+        moves = {Hint.EditNextItem: Move.MoveNext, Hint.EditPreviousItem: Move.MovePrevious}
+        super().closeEditor(editor, Hint.NoHint if hint in moves else hint)
+        if hint in moves:
+            self._tab(moves[hint])
+        elif hint == Hint.SubmitModelCache:
+            self._enter()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab moves through the cells while a row is being typed, and otherwise leaves the table."""
+        if self._tabbed_from is None or not self.hasFocus():
+            return super().focusNextPrevChild(forwards)
+        self._tab(Move.MoveNext if forwards else Move.MovePrevious)
+        return True
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        self._tabbed_from = None
+        super().currentChanged(current, previous)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if (
-            entering
-            and self.state() != QAbstractItemView.State.EditingState
-            and self.currentIndex().isValid()
-        ):
-            self.edit(self.currentIndex(), QAbstractItemView.EditTrigger.AllEditTriggers, event)
+        editing = self.state() == QAbstractItemView.State.EditingState
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if not editing:
+                self._enter()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._tabbed_from = None
         else:
             super().keyPressEvent(event)
+            if not editing and event.text() and isinstance(editor := self.focusWidget(), CellEditor):
+                editor.overtyping = True
+
+    def _tab(self, move: Move) -> None:
+        origin = self.currentIndex().column() if self._tabbed_from is None else self._tabbed_from
+        row, target = self.currentIndex().row(), self.moveCursor(move, _PLAIN)
+        self.go_to(target.row(), target.column())
+        self._tabbed_from = origin if target.row() == row else None
+
+    def _enter(self) -> None:
+        """Down, and back to the column where the tabbing began."""
+        origin, below = self._tabbed_from, self.moveCursor(Move.MoveDown, _PLAIN)
+        self.go_to(below.row(), below.column() if origin is None else origin)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt would look through every row for what was typed over a cell that cannot be edited."""
@@ -163,7 +191,7 @@ class TableView(QTableView):
                     rows if len(rows) <= MOST_LIT else rows[(rows >= first) & (rows < first + MOST_LIT)]
                 ).tolist()
             )
-        earlier, self._painter.lit = self._painter.lit, lit
+        earlier, self.delegate.lit = self.delegate.lit, lit
         first, height = self.rowAt(0), self.side.defaultSectionSize()
         for row in range(first, first + self.viewport().height() // height + 2):
             if (row in lit) != (row in earlier):
