@@ -1,5 +1,6 @@
 """Descent Lab: `main.py [FILE]` opens the window, and `main.py fit FILE` reports without one."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,8 @@ import sys
 def main() -> int:
     # The matrices are narrow, so OpenBLAS's threads gain nothing, and they would spin on the window's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:2] != ["fit"]:
+        gc.disable()  # the window collects for itself, and importing is a tenth quicker without
     from core.messages import InputError
 
     for stream in (sys.stdout, sys.stderr):

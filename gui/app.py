@@ -26,7 +26,16 @@ from PySide6.QtWidgets import QApplication
 
 from core.cli.options import chosen_language, parse
 from core.files.opening import Overrides
-from core.messages import LANGUAGES, Message, language, nearest_language, set_language, shortened, tr
+from core.messages import (
+    LANGUAGES,
+    InputError,
+    Message,
+    language,
+    nearest_language,
+    set_language,
+    shortened,
+    tr,
+)
 from gui import theme
 from gui.state.lab import Lab
 from gui.state.notices import Notice
@@ -59,10 +68,11 @@ class Launcher(QObject):
             storage.open(path, overrides)
             self.lab.worker.changed.connect(self._fall_back)
         else:
-            storage.open_sample(FIRST_SAMPLE)
-            if overrides:
-                with self.lab.refusing():
-                    storage.open_sample(FIRST_SAMPLE, overrides.settings)
+            try:
+                storage.open_sample(FIRST_SAMPLE, overrides.settings if overrides else None)
+            except InputError as error:
+                storage.open_sample(FIRST_SAMPLE)
+                self.lab.notices.refuse(error)
             if path:
                 self.window.open(path)
         self.window.autosave.offer_recovery()
@@ -116,6 +126,7 @@ class Launcher(QObject):
         self.window.clear()
         theme.apply(self._app, chosen)
         self.window.build(chosen)
+        self._app.setStyleSheet(theme.style_sheet(chosen))
         if language() != spoken:
             self.window.storage.retranslate_sample()
         self._check_font()

@@ -97,8 +97,11 @@ def apply(app: QApplication, theme: Theme) -> None:
     font.setPointSizeF(max(font.pointSizeF(), points_in_13_pixels) * theme.scale)
     app.setPalette(palette)
     app.setFont(font)
+
+
+def style_sheet(theme: Theme) -> str:
     sheet = Template((ROOT / "style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(theme), arrow=(ROOT / "icons" / "menu.svg").as_posix()))
+    return sheet.substitute(asdict(theme), arrow=(ROOT / "icons" / "menu.svg").as_posix())
 
 
 def app_icon() -> QIcon:

@@ -75,6 +75,7 @@ def is_missing(text: str) -> bool:
     return is_absent(text) or bool(_MISSING.fullmatch(text.strip()))
 
 
+@lru_cache(maxsize=1 << 15)  # each of the reader's rules looks at the same sample of cells
 def split(cell: str) -> Parts | None:
     """A cell's parts, if it can be a number with either decimal mark."""
     if bare := _BARE.fullmatch(cell):

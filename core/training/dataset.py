@@ -93,9 +93,10 @@ def select(table: Table, roles: Roles, progress: Progress = silent) -> Dataset:
             most=MAX_FEATURES,
             values=MAX_CELLS,
         )
+    kept = slice(None) if len(used) == len(y) else used  # a slice copies nothing
     features = np.empty((len(used), len(parts)), order="F")
     for j, (name, index, code) in enumerate(parts):
-        features[:, j] = cells[index][used] if code is None else cells[index][used] == code
+        features[:, j] = cells[index][kept] if code is None else cells[index][kept] == code
         _check_size(name, features[:, j])
     y = y[used]
     _check_size(target.name, y)

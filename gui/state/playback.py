@@ -136,17 +136,18 @@ class Playback(QObject):
             self._worker.submit(
                 "advance", lambda _: {run: advance(request) for run, request in asked.items()}, self._receive
             )
-        else:
-            self._arrive()
+        elif self._arrive():
+            self.moved.emit()
 
     def _receive(self, chunks: dict[Run, list[Chunk]]) -> None:
         for run, made in chunks.items():
             run.extend(made)
         self._arrive()
+        self.moved.emit()
         self._after_paint.start()
 
-    def _arrive(self) -> None:
-        """Move the cursor as far towards the goal as every run has come."""
+    def _arrive(self) -> bool:
+        """Move the cursor as far towards the goal as every run has come, and say whether it moved."""
         runs, before = self._runs, self._runs.cursor
         unfinished = [shown.run.last for shown in runs.shown if not shown.run.ended]
         if self._owed and runs.current and runs.current.can_go_on:
@@ -159,4 +160,4 @@ class Playback(QObject):
             self._after_paint.start()
         elif self.playing and self._at_end():
             self.pause()
-        self.moved.emit()
+        return runs.cursor > before

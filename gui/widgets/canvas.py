@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -189,14 +190,18 @@ class Canvas:
 def paint_mark(
     painter: QPainter, centre: QPointF, style: int, size: float, fill: Colour, edge: Colour
 ) -> None:
-    corners, turn, waist = MARKS[style]
-    angles = np.radians(turn + np.arange(corners) * 360 / corners)
-    radii = size / 2 * np.resize([1, waist], corners) * (1 if style == 0 else 1.3)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(edge), size / 7))
     painter.setBrush(QColor(fill))
-    outline = np.column_stack([np.sin(angles), -np.cos(angles)]) * radii[:, None]
-    painter.drawPolygon(polygon(outline).translated(centre))
+    painter.drawPolygon(_outline(style, size).translated(centre))
+
+
+@cache
+def _outline(style: int, size: float) -> QPolygonF:
+    corners, turn, waist = MARKS[style]
+    angles = np.radians(turn + np.arange(corners) * 360 / corners)
+    radii = size / 2 * np.resize([1, waist], corners) * (1 if style == 0 else 1.3)
+    return polygon(np.column_stack([np.sin(angles), -np.cos(angles)]) * radii[:, None])
 
 
 def polygon(pixels: Matrix) -> QPolygonF:

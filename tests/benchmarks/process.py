@@ -7,18 +7,24 @@ from pathlib import Path
 from tests.benchmarks.measuring import MILLION, csv_file, fastest, line
 
 ROOT = Path(__file__).parents[2]
+# Leaves once the event loop has painted a plot.
 AT_FIRST_PAINT = """
-import os, pyqtgraph as pg
-paint = pg.GraphicsView.paintEvent
-pg.GraphicsView.paintEvent = lambda *given: (paint(*given), QTimer.singleShot(0, lambda: os._exit(0)))[0]
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+def watched(*_, run=QApplication.exec):
+    import pyqtgraph as pg
+    paint = pg.GraphicsView.paintEvent
+    pg.GraphicsView.paintEvent = lambda *given: paint(*given) or QTimer.singleShot(0, lambda: os._exit(0))
+    run()
+QApplication.exec = watched
 """
-QT = "from PySide6.QtCore import QTimer\n"
 EMPTY = (
-    QT
-    + AT_FIRST_PAINT
-    + "app = pg.mkQApp(); plot = pg.PlotWidget(); plot.resize(1280, 700); plot.show(); app.exec()"
+    AT_FIRST_PAINT
+    + "import pyqtgraph as pg; app = pg.mkQApp(); plot = pg.PlotWidget()\n"
+    + "plot.resize(1280, 700); plot.show(); app.exec()"
 )
-OURS = QT + AT_FIRST_PAINT + "import main; main.main()"
+OURS = AT_FIRST_PAINT + "import main; main.main()"
 MEMORY = """
 import os, re, sys, time, main
 from PySide6.QtCore import QTimer
@@ -51,7 +57,7 @@ def python(script, *arguments):
 
 
 def lines(folder):
-    ours, empty = fastest(lambda: python(OURS), lambda: python(EMPTY), rounds=7)
+    ours, empty = fastest(lambda: python(OURS), lambda: python(EMPTY), rounds=15)
     detail = f"{ours:.2f} s against {empty:.2f} s"
     yield line(
         "Launch to first paint, against an empty pyqtgraph window", ours / empty, "×", detail, most=1.5

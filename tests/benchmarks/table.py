@@ -12,6 +12,8 @@ def main(parts):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"DESCENT_LAB_HOME": folder, "LANGUAGE": "en", "OPENBLAS_NUM_THREADS": "1"}
+        # Launches are timed with their bytecode cached, as it is for users.
+        os.environ |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
         print("| measure | result | target | detail |\n|---|---|---|---|")
         for part in parts or ("window", "engine", "process"):
             for line in importlib.import_module(f"tests.benchmarks.{part}").lines(Path(folder)):

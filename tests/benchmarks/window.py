@@ -143,7 +143,7 @@ def opening(app, watch, folder):
     large, small = csv_file(folder, MILLION, 10), csv_file(folder, MILLION // 10, 10)
     rounds = [
         (*load(large), load(small)[0], seconds(lambda: np.loadtxt(large, delimiter=",", skiprows=1)))
-        for _ in range(3)
+        for _ in range(5)
     ]
     (ours, _, tenth, plain), stall = np.min(rounds, axis=0), np.max(rounds, axis=0)[1]
     detail = f"{ours:.2f} s against {plain:.2f} s"
