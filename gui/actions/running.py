@@ -38,7 +38,9 @@ class RunMenu(QMenu):
         self.addAction(action(self, tr("Faster"), partial(self._change_speed, 1), "Ctrl+.", name="faster"))
         self.addAction(action(self, tr("Slower"), partial(self._change_speed, -1), "Ctrl+,", name="slower"))
         self.addSeparator()
-        self.pin = action(self, tr("Pin this run"), lab.runs.pin, "Ctrl+K", name="pin")
+        self.pin = action(
+            self, tr("Pin this run"), partial(lab.runs.when_ready, lab.runs.pin), "Ctrl+K", name="pin"
+        )
         self._unpin = action(self, tr("Unpin all"), partial(lab.runs.repin, ()), name="unpin_all")
         self.addActions([self.pin, self._unpin])
         self.comparisons = self.addMenu(tr("Compare"))

@@ -1,6 +1,6 @@
 """The current run, kept in step with the document, and the runs shown beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
@@ -57,6 +57,7 @@ class Runs(QObject):
         self._styles: dict[Run, int] = {}  # of the pinned runs
         self._prepared: Experiment | None = None
         self._previewing = False
+        self._waiting: list[Callable[[], object]] = []
         document.edited.connect(self.prepare)
 
     @property
@@ -93,6 +94,13 @@ class Runs(QObject):
             self._refuse,
             later("Preparing the data"),
         )
+
+    def when_ready(self, act: Callable[[], object]) -> None:
+        """Act on the current run, once it has caught up with the latest edit."""
+        if self.pending:
+            self._waiting.append(act)
+        else:
+            act()
 
     def restart(self) -> None:
         """A run whose settings changed on the way is made afresh, with the present ones throughout."""
@@ -182,6 +190,8 @@ class Runs(QObject):
         if self.ghost and not self.ghost.kinship.costs:
             self.ghost = None
         self.changed.emit()
+        while self._waiting and not self.pending:
+            self._waiting.pop(0)()
 
     def _kinship(self, run: Run) -> Kinship:
         return kinship(self.current.problem.data, run.problem.data) if self.current else Kinship(False, False)

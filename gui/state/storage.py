@@ -132,6 +132,9 @@ class Storage(QObject):
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
         lab, desk = self._lab, self._lab.desk
+        if lab.runs.pending:
+            lab.runs.when_ready(partial(self.save, path, then))
+            return
 
         def note_saved(_: None) -> None:
             if lab.document.source is desk.source:

@@ -44,6 +44,15 @@ def test_an_experiment_reopens_where_it_was_saved(three, launch, tmp_path, choos
     assert again.lab.preferences.recent == [tmp_path / "class.descent"]
 
 
+def test_saving_straight_after_typing_keeps_the_run(three, launch, tmp_path, choose_file):
+    three.press("F7", "F7")
+    three.fill("alpha", "0.1", enter=False)
+    path = choose_file(tmp_path / "class.descent")
+    three.press("Ctrl+S")
+    again = launch(path)
+    assert (again.iteration, again.cost, again.find("alpha").text()) == (2, 1.4798, "0.1")
+
+
 def test_a_failed_save_is_reported_and_the_window_stays(three, tmp_path, choose_file):
     three.fill("alpha", "0.1")
     choose_file(tmp_path / "no such folder" / "class.descent")
