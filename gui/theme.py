@@ -5,11 +5,14 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
+from core.messages import language
 from resources import ROOT
+
+CHINESE_FONTS = ("PingFang SC", "Microsoft YaHei UI", "Noto Sans CJK SC", "Source Han Sans SC")
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,10 @@ def apply(app: QApplication, theme: Theme) -> None:
     font = QFont(_system_font())
     points_in_13_pixels = 13 * 72 / app.primaryScreen().logicalDotsPerInch()
     font.setPointSizeF(max(font.pointSizeF(), points_in_13_pixels) * theme.scale)
+    if (
+        language() == "zh_CN"
+    ):  # or a system in another language falls back on Japanese forms of the characters
+        font.setFamilies([font.family(), *filter(QFontDatabase.hasFamily, CHINESE_FONTS)])
     app.setPalette(palette)
     app.setFont(font)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import shiboken6
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenuBar, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from core.messages import tr
 from gui.actions.files import FileMenu
@@ -51,7 +51,10 @@ class Contents(QWidget):
         self._side = QTabWidget()
         self._side.addTab(self.lesson, tr("Lesson"))
         self._side.addTab(self.data, tr("Data"))
+        self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._side.setMinimumHeight(theme.px(170))
         side = column(_card(self._side), Controls(lab, theme), spacing=GAP)
+        side.setStretch(0, 1)
         cards = ContourCard(lab, theme), FitCard(lab, theme), CurveCard(lab, theme)
         self.plots = [card.plot for card in cards]
         self.tabs: dict[str, Inspector | Weights | Predict | RunsTable] = {
@@ -77,7 +80,7 @@ class Contents(QWidget):
         main = _split(
             "main",
             ACROSS,
-            {holder(side): 344 * theme.scale**0.5, _split("rows", DOWN, {top: 520, holder(lower): 480}): 940},
+            {holder(side): 352 * theme.scale**0.5, _split("rows", DOWN, {top: 520, holder(lower): 480}): 940},
         )
         main.setStretchFactor(1, 1)
         layout = column(transport, main, spacing=GAP, margins=(GAP, 2, GAP, GAP))

@@ -71,7 +71,7 @@ class RunsTable(QWidget):
             odd[:1] or frame.shown[:1] if self.sheet.current is None else [frame.shown[self.sheet.current]]
         )
         return "".join(
-            " · ".join(filter(None, traits(shown.run)))
+            " · ".join(trait.replace(" = ", "\u00a0=\u00a0") for trait in traits(shown.run) if trait)
             + (f"\n{shown.kinship.reason}" if shown.kinship.reason else "")
             for shown in chosen
         )

@@ -43,7 +43,7 @@ class Traces(QWidget):
             self.chosen,
         ]
         thetas = np.clip(np.nan_to_num(run.record.thetas[marks][:, shown]), -1e250, 1e250)
-        reach = np.concatenate([thetas.ravel(), run.problem.bowl.optimum[shown], [0]])
+        reach = np.concatenate([thetas.ravel(), [0, run.problem.bowl.optimum[self.chosen]]])
         margin, right = (float(np.ptp(reach)) or 1) * 0.14, max(self.frame.iteration, 10)
         box = np.array([[-0.02 * right, reach.min() - margin], [1.16 * right, reach.max() + margin]])
         with QPainter(self) as painter:

@@ -48,7 +48,7 @@ class Bowl:
     def canvas(self, flat: Canvas) -> Canvas:
         """A canvas on the same pixels, with equal axes and the whole bowl in view."""
         eye, size = self._eye, np.array([flat.rect.width(), flat.rect.height()])
-        half = size * (np.array([1.5, 1.22 + 0.25 * math.sin(eye.tilt) ** 2]) / size).max() * eye.distance
+        half = size * (np.array([1.5, 1.3 + 0.25 * math.sin(eye.tilt) ** 2]) / size).max() * eye.distance
         centre = eye.see(np.zeros(3))[:2] * max(0, 1 - eye.distance)  # zooming in heads for the optimum
         box = np.array([centre - half, centre + half])
         return Canvas(flat.painter, flat.rect, box, flat.theme, exporting=flat.exporting)

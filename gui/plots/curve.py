@@ -145,10 +145,9 @@ class Curve(Plot):
             first, last = min(max(first, left - 1), last), max(min(last, right + 1), first)
         if last - first <= 200:
             return self._places(run, np.arange(first, last + 1))
-        # A log axis spreads out the early iterations, so there each decade gets buckets of its own.
-        edges = sorted(
-            {first, last, *(10**k for k in range(2, 8) if self._log_rows and first < 10**k < last)}
-        )
+        # Descent is steepest at first, and a log axis spreads the start out, so it gets buckets of its own.
+        cuts = [3, 12, *(10**k for k in range(2, 8) if self._log_rows)]
+        edges = [first, *(cut for cut in cuts if first < cut < last), last]
         parts = [self._places(run, np.array([first]))]
         for start, stop in pairwise(edges):
             width = float(np.diff(self._x(run, np.array([start, stop])))[0] * canvas.scale[0])

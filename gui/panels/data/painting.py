@@ -20,6 +20,7 @@ from gui.theme import Theme, faded
 _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
+ROLE_SIZE = 0.82  # of the type
 _ELIDE = Qt.TextElideMode.ElideRight
 
 
@@ -96,7 +97,7 @@ class Header(QHeaderView):
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
         return QSize(
-            metrics.horizontalAdvance("8" * max(2, len(str(self.count())))) + 14, 2 * metrics.height() + 6
+            metrics.horizontalAdvance("8" * max(2, len(str(self.count())))) + 11, 2 * metrics.height() + 6
         )
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
@@ -113,7 +114,7 @@ class Header(QHeaderView):
             return
         role, half, font = self._model.role_of(section), inner.height() // 2, QFont(self.font())
         painter.setPen({"target": theme.good, "feature": theme.accent, "": theme.muted}[role])
-        font.setPointSizeF(font.pointSizeF() * 0.86)
+        font.setPointSizeF(font.pointSizeF() * ROLE_SIZE)
         painter.setFont(font)
         painter.drawText(inner.adjusted(-4, half, 0, 0), _RIGHT, role_text(role))
         font = QFont(self.font())

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from core.messages import tr
 from gui.panels.data.editor import CellEditor
 from gui.panels.data.model import Index, TableModel
-from gui.panels.data.painting import CellPainter, Header, role_text
+from gui.panels.data.painting import ROLE_SIZE, CellPainter, Header, role_text
 from gui.state.lab import Lab
 from gui.state.view import Frame
 from gui.theme import Theme
@@ -82,12 +82,12 @@ class TableView(QTableView):
 
     def measure_columns(self) -> None:
         advance, model = self.fontMetrics().horizontalAdvance, self.cells
-        least = max(advance(role_text(role)) for role in ("target", "feature", "")) * 0.86 + 6
+        least = max(advance(role_text(role)) for role in ("target", "feature", "")) * ROLE_SIZE + 5
         self._needed = []
         for j, column in enumerate(model.table.columns):
             longest = max((model.text(k, j)[:14] for k in range(20 if j < 50 else 1)), key=len)
             name = min(advance(column.label[:60]) * 1.15 + 9, self._theme.px(150))
-            self._needed.append(round(max(least, name, advance(longest) + 14)))
+            self._needed.append(round(max(least, name, advance(longest) + 13)))
         self._share_width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
