@@ -5,7 +5,7 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -101,7 +101,7 @@ def apply(app: QApplication, theme: Theme) -> None:
     if (
         language() == "zh_CN"
     ):  # or a system in another language falls back on Japanese forms of the characters
-        font.setFamilies([font.family(), *filter(QFontDatabase.hasFamily, CHINESE_FONTS)])
+        font.setFamilies([QFontInfo(font).family(), *filter(QFontDatabase.hasFamily, CHINESE_FONTS)])
     app.setPalette(palette)
     app.setFont(font)
 

@@ -11,6 +11,7 @@ from core.messages import tr
 from core.notation import number, sub
 from core.teaching.compare import traits
 from core.training.run import Run
+from core.training.settings import Settings
 from gui.plots.bowl import Bowl, Eye
 from gui.plots.landscape import Landscape, Lift, flat, parameter_name
 from gui.plots.plot import Plot, rounded, still_suits
@@ -196,8 +197,10 @@ class Contour(Plot):
         )
 
     def _paint_next_step(self, canvas: Canvas, frame: Frame, landscape: Landscape, here: Vector) -> None:
-        if not (frame.run and frame.working) or frame.run.status(frame.iteration) == "converged":
+        if not (frame.run and frame.working):
             return
+        if landscape.problem.bowl.excess(frame.working.theta[None])[0] <= frame.run.ends(Settings()).goal:
+            return  # at the bottom, the gradient is only rounding noise
         if frame.working.sequential and not frame.secret:
             after = frame.working.after[landscape.columns]
             corner = landscape.half_moved(here, after)
