@@ -126,21 +126,20 @@ class Launcher(QObject):
         self.window.clear()
         theme.apply(self._app, chosen)
         self.window.build(chosen)
-        self._app.setStyleSheet(theme.style_sheet(chosen))
         if language() != spoken:
             self.window.storage.retranslate_sample()
         self._check_font()
 
     def _check_font(self) -> None:
-        """Said in English, since the Chinese could not be read."""
-        missing = language() == "zh_CN" and not QFontDatabase.families(
-            QFontDatabase.WritingSystem.SimplifiedChinese
+        """The Chinese of this message carries its English too, since it may not be readable."""
+        fonts = language() != "zh_CN" or QFontDatabase.families(QFontDatabase.WritingSystem.SimplifiedChinese)
+        message = Message(
+            "font",
+            "No Chinese font is installed. Install one (on Debian or "
+            "Ubuntu: sudo apt install fonts-noto-cjk),"
+            "or choose English under Language in the fourth menu.",
         )
-        text = (
-            "No Chinese font is installed, so Chinese shows as boxes. Install one (on Debian or Ubuntu: "
-            "sudo apt install fonts-noto-cjk), or choose English under Language in the fourth menu."
-        )
-        self.lab.notices.post("font", [Notice(Message("font", "{text}", text=text), "warning")] * missing)
+        self.lab.notices.post("font", [] if fonts else [Notice(message, "warning")])
 
 
 def wanted_language(preferences: Preferences) -> str:

@@ -104,11 +104,8 @@ def apply(app: QApplication, theme: Theme) -> None:
         font.setFamilies([QFontInfo(font).family(), *filter(QFontDatabase.hasFamily, CHINESE_FONTS)])
     app.setPalette(palette)
     app.setFont(font)
-
-
-def style_sheet(theme: Theme) -> str:
     sheet = Template((ROOT / "style.qss").read_text(encoding="utf-8"))
-    return sheet.substitute(asdict(theme), arrow=(ROOT / "icons" / "menu.svg").as_posix())
+    app.setStyleSheet(sheet.substitute(asdict(theme), arrow=(ROOT / "icons" / "menu.svg").as_posix()))
 
 
 def app_icon() -> QIcon:

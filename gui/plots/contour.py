@@ -1,22 +1,20 @@
 """The cost contour, as a map, as a bowl, or as one map for each scaling."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 
 from core.maths.cost import Matrix, Vector, gradient
 from core.messages import tr
 from core.notation import number, sub
-from core.teaching.compare import traits
-from core.training.run import Run
 from core.training.settings import Settings
+from gui.plots.beside import SideBySide
 from gui.plots.bowl import Bowl, Eye
 from gui.plots.landscape import Landscape, Lift, flat, parameter_name
 from gui.plots.plot import Plot, rounded, still_suits
 from gui.state.lab import Lab
-from gui.state.runs import Shown
 from gui.state.view import Frame
 from gui.theme import Theme
 from gui.widgets.canvas import Align, Canvas
@@ -29,9 +27,7 @@ class Contour(Plot):
         super().__init__("contour", tr("Cost contour"), theme)
         self._lab = lab
         self._landscape: Landscape | None = None
-        self._neighbours: dict[
-            Run, tuple[Landscape, Matrix]
-        ] = {}  # side by side: each map, and the opening steps
+        self._beside = SideBySide()
         self._wanted, self._level = self.box, 1.0
         self._starts: Hashable = None
         self._eye, self._equal = Eye(), False
@@ -62,7 +58,7 @@ class Contour(Plot):
         if (same and starts == self._starts) or self._gesture:
             return
         self._starts = starts
-        self._neighbours = {}
+        self._beside = SideBySide()
         places = np.vstack([new.places(each, [0]) for each in starts])
         wanted, level = new.framing(places)
         wanted = _widened(wanted, np.vstack([new.opening(each) for each in starts]))
@@ -99,8 +95,7 @@ class Contour(Plot):
 
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         if frame.on("side_by_side"):
-            for part, landscape, level, _ in self._side_by_side(canvas, frame):
-                landscape.paint_rings(part, level)
+            self._beside.paint_rings(canvas, frame)
         elif self._landscape and frame.on("bowl"):
             bowl = self._bowl(self._landscape, frame)
             bowl.paint(bowl.canvas(canvas))
@@ -112,7 +107,7 @@ class Contour(Plot):
         if not (run and landscape):
             return
         if frame.on("side_by_side"):
-            self._paint_neighbours(canvas, frame)
+            self._beside.paint_paths(canvas, frame)
             return
         lift: Lift = flat
         if frame.on("bowl"):
@@ -229,50 +224,6 @@ class Contour(Plot):
         ):
             canvas.caption(tr("θ is outside this view."), Align.AlignTop | Align.AlignRight, self.theme.bad)
 
-    def _paint_neighbours(self, canvas: Canvas, frame: Frame) -> None:
-        for part, landscape, _, group in self._side_by_side(canvas, frame):
-            part.mark(landscape.centre, 6, 10, colour=self.theme.text)
-            for shown in reversed(group):
-                landscape.paint_path(part, shown.run, shown.at(frame.cursor), shown.style, flat)
-            part.caption(traits(group[0].run)[0], Align.AlignTop | Align.AlignHCenter, self.theme.text)
-            ratio = number(float(f"{landscape.problem.bowl.condition**0.5:.2g}"))
-            part.caption(tr("shape {ratio} : 1", ratio=ratio), Align.AlignBottom | Align.AlignHCenter)
-
-    def _side_by_side(
-        self, canvas: Canvas, frame: Frame
-    ) -> Iterator[tuple[Canvas, Landscape, float, list[Shown]]]:
-        """A map for each scaling, in its own θ and with equal axes, so that the bowl shows its true shape."""
-        groups: dict[str, list[Shown]] = {}
-        for shown in frame.shown:
-            if shown.kinship.paths:
-                if shown.run not in self._neighbours:
-                    own = Landscape(shown.run.problem, frame.looks.pair)
-                    self._neighbours[shown.run] = own, own.opening(shown.run)
-                groups.setdefault(shown.run.problem.scaling, []).append(shown)
-        whole, gap = canvas.rect, 6
-        width = (whole.width() + gap) / max(1, len(groups)) - gap
-        for k, group in enumerate(groups.values()):
-            landscape, opening = self._neighbours[group[0].run]
-            rect = QRectF(whole.left() + k * (width + gap), whole.top(), width, whole.height())
-            starts = np.vstack([landscape.places(shown.run, [0]) for shown in group])
-            box, level = landscape.framing(starts)
-            canvas.painter.save()
-            canvas.painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
-            near = opening[
-                (np.abs(opening - landscape.centre) < 3 * np.abs(starts - landscape.centre).max()).all(axis=1)
-            ]
-            square = _with_equal_axes(np.vstack([starts, near, landscape.centre]), box, rect)
-            yield (
-                Canvas(canvas.painter, rect, square, self.theme, exporting=canvas.exporting),
-                landscape,
-                level,
-                group,
-            )
-            canvas.painter.setPen(self.theme.border)
-            canvas.painter.setBrush(Qt.BrushStyle.NoBrush)
-            canvas.painter.drawRect(rect)
-            canvas.painter.restore()
-
 
 def _widened(box: Matrix, places: Matrix) -> Matrix:
     """Steps that only just overshoot the view are worth seeing."""
@@ -280,12 +231,3 @@ def _widened(box: Matrix, places: Matrix) -> Matrix:
     near = places[(np.abs(places - box.mean(axis=0)) < 0.9 * size).all(axis=1)]
     corners = np.vstack([box, near - size / 16, near + size / 16])
     return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-
-def _with_equal_axes(essentials: Matrix, fallback: Matrix, rect: QRectF) -> Matrix:
-    box = np.array([essentials.min(axis=0), essentials.max(axis=0)])
-    if ((box[1] - box[0]) < 1e-6 * (fallback[1] - fallback[0])).all():
-        box = fallback
-    size = np.array([rect.width(), rect.height()])
-    half = size * ((box[1] - box[0]) / size).max() * 0.72
-    return np.array([box.mean(axis=0) - half, box.mean(axis=0) + half])

@@ -96,6 +96,6 @@ def rows_in(data: Dataset, spans: Sequence[range]) -> Indices:
 
 def _spread(count: int, most: int) -> Indices:
     """Rows from all over. Unlike even steps, the golden ratio's cannot fall in with a pattern in the file."""
-    if count <= most:
+    if count <= 2 * most:  # not worth hiding any
         return np.arange(count)
     return np.unique((np.arange(most) * 0.6180339887498949 % 1 * count).astype(np.intp))

@@ -19,6 +19,7 @@ Align = Qt.AlignmentFlag
 _UNCLIPPED = Qt.TextFlag.TextDontClip.value  # in an SVG, the clip round a text stays on for what follows
 FAR = 1e12  # pixels; further than this, a double can no longer say where a line crosses the view
 MOST_INK = 5000  # pixels of thick smooth line in one trace: beyond it, a hairline is clearer and far quicker
+MOST_JOINED_INK = 1200  # joined segments look smoother, but a long zigzag of them takes most of a second
 MOST_ROUND_DOTS = 500
 # Each run's mark, as (corners, turn, radius of every other corner), so that colour is never its only sign.
 MARKS = ((24, 0, 1), (4, 45, 1), (3, 0, 1), (4, 0, 1), (3, 180, 1), (10, 0, 0.5), (8, 45, 0.45))
@@ -49,7 +50,12 @@ class Canvas:
 
     def line(self, points: Any, colour: Colour, width: float = 2, *, dashed: bool = False) -> None:
         pixels = _thinned(self.pixels(points), 2)
-        self._strokes(pixels[:-1], pixels[1:], colour, width, dashed)
+        inside = ((pixels >= self._low) & (pixels <= self._high)).all()
+        if inside and not dashed and np.abs(np.diff(pixels, axis=0)).sum() < MOST_JOINED_INK:
+            self.painter.setPen(QPen(QColor(colour), width * self.theme.weight))
+            self.painter.drawPolyline(polygon(pixels))
+        else:
+            self._strokes(pixels[:-1], pixels[1:], colour, width, dashed)
 
     def segments(
         self, starts: Any, ends: Any, colour: Colour, width: float = 1, *, dashed: bool = False

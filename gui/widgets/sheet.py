@@ -47,7 +47,7 @@ class Sheet(QAbstractScrollArea):
 
     @property
     def line(self) -> int:
-        return self.fontMetrics().height() + 3
+        return self.fontMetrics().height() + 4
 
     def fill(self, contents: Contents) -> None:
         """While the headings stay, columns only widen, so that they do not shuffle as the numbers change."""
@@ -178,4 +178,8 @@ class Sheet(QAbstractScrollArea):
                 shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, right - left + 2)
                 painter.drawText(left, top, right - left + PAD, height, _LEFT, shown)
             elif text:
+                if right > strip.width() or (
+                    left < 0 and right < painter.fontMetrics().horizontalAdvance(text)
+                ):
+                    text, right = "…", min(right, strip.width() - 2)  # half a number would mislead
                 painter.drawText(left - PAD, top, right - left + PAD, height, _RIGHT, text)
