@@ -165,6 +165,7 @@ class Window(QMainWindow):
         self.contents.plots[0].setFocus()
 
     def open(self, path: Path) -> None:
+        commit_typing()
         if path.suffix.lower() == ".toml":
             self.course.open(path)
         else:
@@ -182,9 +183,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         commit_typing()
-        if any(job.label for job in self.storage.writer.jobs):
-            QTimer.singleShot(100, self, self.close)  # a save under way is finished first
-        elif not self._may_close:
+        if not self._may_close:
             self.keeper.before_replacing(self._allow_closing)
         event.setAccepted(self._may_close)
         if self._may_close:

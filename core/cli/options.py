@@ -100,6 +100,8 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
     settings = {
         key: parse_setting(key, text) for key in _SETTINGS if (text := getattr(given, key)) is not None
     }
+    if given.file is None and (given.feature or any(getattr(given, key) for key in _READING)):
+        raise InputError("Columns and import options need a FILE to apply to.")
     if given.no_shuffle:
         settings["shuffle"] = False
     if settings.get("batch_size"):

@@ -14,11 +14,12 @@ from core.data.cells import transposed
 from core.data.delimited import Row, tokenise
 from core.data.formulas import inert
 from core.data.limits import check_shape
-from core.data.numbers import Style, convert, styles
+from core.data.numbers import Style, convert, parse, styles
 from core.data.roles import Roles
 from core.data.rope import Rope, filled
 from core.data.table import Column, Table, clean_name, distinct_names
-from core.messages import InputError, shortened
+from core.messages import InputError, Message, later, shortened
+from core.notation import exact
 
 
 def blank_table() -> Table:
@@ -49,8 +50,13 @@ def clear(table: Table, rows: range, columns: range) -> Table:
 
 def put(table: Table, row: int, column: int, block: Sequence[Row]) -> Table:
     """Type or paste a block of cells with its corner at (row, column). The table grows to hold it."""
+    return entered(table, row, column, block)[0]
+
+
+def entered(table: Table, row: int, column: int, block: Sequence[Row]) -> tuple[Table, Message | None]:
+    """`put`, with a remark if a number could as well have been read another way."""
     if not (width := max(map(len, block), default=0)):
-        return table
+        return table, None
     check_shape(max(len(table), row + len(block)), max(len(table.columns), column + width))
     if (rows := row + len(block) - len(table)) > 0:
         table = insert_rows(table, len(table), rows)
@@ -59,11 +65,40 @@ def put(table: Table, row: int, column: int, block: Sequence[Row]) -> Table:
         table = replace(table, columns=(*table.columns, *(Column.blank(name, len(table)) for name in names)))
     columns = transposed(block, width)
     found = styles([cells[:: len(cells) // 500 + 1] for cells in columns])
-    for j, (cells, style) in enumerate(zip(columns, found, strict=True), column):
+    remark = None
+    for j, (cells, written) in enumerate(zip(columns, found, strict=True), column):
+        style = _beside(table.columns[j], cells[:: len(cells) // 500 + 1], written)
+        if style.doubt:
+            template = later("“{cell}” can be read two ways, and was read as {value}.")
+            remark = Message(
+                "ambiguous_number", template, cell=style.doubt, value=exact(parse(style.doubt, style))
+            )
         if style.unit and not _has_numbers(table.columns[j].values.without([range(row, row + len(block))])):
             table = _with_column(table, j, replace(table.columns[j], unit=style.unit))
         table = _write(table, j, row, *_converted(cells, style, table.columns[j].unit))
-    return table
+    return table, remark
+
+
+def _beside(column: Column, cells: Sequence[str], style: Style) -> Style:
+    """1,250 is read as suits the column's values. 1.250 is a decimal, as in the table, but may be doubted."""
+    readings = np.abs([convert(cells, replace(style, point=point))[0] for point in ".,"])
+    others = np.abs(column.values.every(len(column.values) // 1000 | 1))
+    others, differ = others[others > 0], np.flatnonzero(np.abs(readings[0] - readings[1]) > 0)
+    if not (len(differ) and len(others)) or (np.isnan(readings[0]) != np.isnan(readings[1])).any():
+        return style
+    cell = cells[differ[0]].strip()
+    nearer = ".,"[int(np.abs(np.log(readings[:, differ[0]]) - np.log(np.median(others))).argmin())]
+    if "," in cell:
+        return replace(style, point=nearer, doubt=cell)
+    return replace(style, point=".", doubt=cell * (nearer == ","))
+
+
+def with_cells_of(table: Table, other: Table) -> Table:
+    """The same columns pasted back keep their units, and the same rows stay left out."""
+    pairs = zip(table.columns, other.columns, strict=True)
+    columns = tuple(replace(new, unit=new.unit or old.unit) for old, new in pairs)
+    unchanged = len(table) == len(other) and table.left_out.array().any()
+    return Table(columns, table.left_out if unchanged else other.left_out)
 
 
 def _has_numbers(values: Rope) -> bool:

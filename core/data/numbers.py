@@ -83,6 +83,7 @@ def split(cell: str) -> Parts | None:
     text = (cell if cell.isascii() else cell.translate(_PLAIN)).strip().removeprefix("'")
     if text.startswith('="'):  # how some exports stop Excel from reformatting
         text = text[2:].removesuffix('"')
+    text = re.sub(r"^%(.+)", r"\1%", re.sub(r"(?<=\d)([.,])--?(?!\d)", r"\g<1>0", text))  # %55, and 250,-
     found = _CELL.fullmatch(text) if len(text) < 500 else None
     if not found or bool(found["open"]) != bool(found["close"]) or not _points(found["digits"]):
         return None

@@ -13,10 +13,10 @@ from core.messages import InputError, Message, later, listed, shortened
 
 _COUNTER = re.compile(
     r"#|(.*[ _])?id|no\.?|nr\.?|s/?n|s\.? ?no\.?|index|idx|obs|unnamed: 0"
-    r"|(row|serial)[ _.]?(no\.?|num(ber)?|names)?|.*[序编編行学][号號]",
+    r"|(row|serial)[ _.]?(no\.?|num(ber)?|names)?|n[°º]|lp\.?|.*nummer|.*[序编編行学學座考工][号號]",
     re.I,
 )
-_IDENTITY = re.compile(r"(.*[ _])?id|.*[编編学學][号號]", re.I)  # these need not come in order
+_IDENTITY = re.compile(r"(.*[ _])?id|.*nummer|.*[编編学學座考工][号號]", re.I)  # these need not come in order
 _PASSED_OVER = {
     "row_number": later("“{names}” only numbers the rows, so it is not used as a feature."),
     "constant_column": later("Not used as a feature, because its value never changes: {names}."),
@@ -38,6 +38,16 @@ class Roles:
         if not table.columns[self.target].numeric:
             name = shortened(table.columns[self.target].name)
             raise InputError("The target must hold numbers, but “{name}” holds text.", name=name)
+        if (
+            not self.features
+            and len(texts := [c for c in table.columns if not c.numeric]) == len(table.columns) - 1 > 0
+        ):
+            raise InputError(
+                "There is no feature, because only the target holds numbers. “{name}” was read as text, "
+                "such as “{cell}”. Mend its cells, or choose it as a feature.",
+                name=shortened(texts[-1].name),
+                cell=shortened(next(filter(None, texts[-1].all_texts(0, 100)), "")),
+            )
         if not self.features:
             raise InputError(
                 "There is no feature to predict the target from. Choose at least one column as a feature."

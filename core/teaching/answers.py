@@ -85,7 +85,8 @@ def _numbers(text: str, count: int) -> list[float]:
     """Numbers or fractions, with commas or spaces between. A lone answer may have thousands marks."""
     text = unicodedata.normalize("NFKC", text).strip(" \t\n()[]$¥,;。")
     if count == 1:
-        text = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", text)
+        text = re.sub(r"(?<=\d)(?<!\b0)[, ](?=\d{3}\b)", "", text)
+        text = re.sub(r"^([-−]?\d+),(\d+)$", r"\1.\2", text)
     values = []
     for cell in re.split(r"[,;、\s]+", re.sub(r"\s*/\s*", "/", text)):
         top, _, bottom = cell.partition("/")

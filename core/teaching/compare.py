@@ -39,10 +39,10 @@ def comparison(kind: str, experiment: Experiment, known: Problem | None = None) 
     elif kind == "rules":
         alpha = settings.alpha if settings.alpha and settings.alpha < limit else good
         variants = [{"rule": rule, "alpha": alpha} for rule in ("simultaneous", "sequential")]
-    elif kind == "scalings":
+    elif kind == "scalings":  # a scaled run becomes the current one, so that what follows does not crawl
         start = "zeros" if isinstance(settings.start, tuple) else settings.start
         variants = [
-            {"scaling": scaling, "alpha": None, "start": start} for scaling in ("none", "minmax", "mean")
+            {"scaling": scaling, "alpha": None, "start": start} for scaling in ("mean", "none", "minmax")
         ]
     else:  # one α for all, so that only the batching differs
         alpha = problem.suggested_alpha(replace(base, batching="stochastic"))

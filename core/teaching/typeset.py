@@ -21,6 +21,11 @@ _ONE_AT_A_TIME = threading.Lock()  # ziamath seeks about in one shared font file
 @lru_cache(maxsize=256)
 def typeset(latex: str) -> str:
     """A formula as SVG, in `currentColor`, for a font size of 16."""
+    if re.search("[\u2e80-\ud7ff\uff00-\uffef]", latex):
+        raise InputError(
+            "The maths font has no Chinese. Put the words outside the formula “{formula}”.",
+            formula=shortened(latex),
+        )
     refusal = InputError("The formula “{formula}” cannot be typeset.", formula=shortened(latex))
     with _ONE_AT_A_TIME, warnings.catch_warnings():
         # It loads its font through importlib.resources.path, which Python 3.11 and 3.12 deprecate.

@@ -109,8 +109,9 @@ def is_number(value: object) -> bool:
 
 def typed_number(text: str) -> float:
     """A number as typed, on a Chinese keyboard too, or NaN."""
-    try:
-        return float(unicodedata.normalize("NFKC", text).replace("−", "-").replace("。", "."))
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("。", ".")
+    try:  # a comma is a decimal mark, unless it could as well mark thousands
+        return float(text if re.search(r"(?<!\b0),\d{3}", text) else text.replace(",", "."))
     except ValueError:
         return math.nan
 

@@ -22,8 +22,12 @@ ENCODINGS = {
     "big5": later("Traditional Chinese (Big5)"),
     "cp932": later("Japanese (Shift JIS)"),
     "cp949": later("Korean (949)"),
+    "cp1250": later("Central European (1250)"),
     "cp1251": later("Cyrillic (1251)"),
     "cp1252": later("Western European (1252)"),
+    "cp1253": later("Greek (1253)"),
+    "cp1254": later("Turkish (1254)"),
+    "cp1257": later("Baltic (1257)"),
 }
 MOST_TITLE_ROWS = 100
 

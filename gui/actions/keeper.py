@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from core.files.experiments import SUFFIX, is_experiment
 from core.messages import shortened, tr
 from gui.state.lab import Lab
-from gui.state.storage import Storage
+from gui.state.storage import Storage, stamp
 
 Button = QMessageBox.StandardButton
 
@@ -38,15 +38,18 @@ class Keeper(QObject):
         self._ask(second)
 
     def before_leaving_page(self, then: Callable[[], object]) -> None:
-        if self._lab.document.source.lesson:
+        if self._lab.aside or self._lab.runs.waiting:
             self._ask(then)
         else:
             then()
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        path = self._lab.document.source.path
-        if path and is_experiment(path):
-            self._storage.save(path, then)
+        source = self._lab.document.source
+        question = tr("“{name}” has been changed by another window or program. Replace it?", name=self.title)
+        if not (source.path and is_experiment(source.path)):
+            self.save_as(then)
+        elif stamp(source.path) in (source.stamp, None) or self._agrees(question):
+            self._storage.save(source.path, then)
         else:
             self.save_as(then)
 
@@ -70,17 +73,16 @@ class Keeper(QObject):
         # The dialog has asked about overwriting the name as typed, not the name with its ending.
         path = Path(name + suffix)
         question = tr("“{name}” already exists. Replace it?", name=path.name)
-        return (
-            None
-            if path.exists() and self._question(question, Button.Yes | Button.No, Button.No) != Button.Yes
-            else path
-        )
+        return path if not path.exists() or self._agrees(question) else None
 
     def _folder(self) -> Path:
         recent = self._lab.preferences.recent
         return recent[0].parent if recent else Path.home()
 
     def _ask(self, then: Callable[[], object]) -> None:
+        if self._lab.runs.waiting or any(job.label for job in self._storage.writer.jobs):
+            QTimer.singleShot(30, self, partial(self._ask, then))  # a save under way is finished first
+            return
         if not self._lab.desk.modified:
             then()
             return
@@ -91,6 +93,9 @@ class Keeper(QObject):
             self.save(partial(self._ask, then))
         elif answer == Button.Discard:
             then()
+
+    def _agrees(self, question: str) -> bool:
+        return self._question(question, Button.Yes | Button.No, Button.No) == Button.Yes
 
     def _question(self, text: str, buttons: Button, default: Button) -> int:
         box = QMessageBox(QMessageBox.Icon.Question, "Descent Lab", text, buttons, self.window)

@@ -1,12 +1,15 @@
 """Keeping the diagnosis up to date, and setting up comparisons."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from weakref import WeakSet
 
 import numpy as np
 from PySide6.QtCore import QObject
 
 from core.experiment import MAX_PINNED, Session
+from core.files.snapshot import Trace
 from core.messages import InputError, Message, later
 from core.teaching.compare import coinciding_rules, comparison
 from core.teaching.diagnose import Fix, diagnose, skipped_rows
@@ -22,7 +25,7 @@ class Adviser(QObject):
         super().__init__(lab)
         self._lab = lab
         self._judged: object = None
-        self._compared: tuple[Run, ...] = ()
+        self._compared: WeakSet[Run] = WeakSet()
         self._visited = -1
         lab.drawn.connect(self._judge)
         lab.document.edited.connect(self._forget_comparison)
@@ -44,7 +47,12 @@ class Adviser(QObject):
         """It takes the place of the last comparison, and of a lesson's pins, but never of the user's own."""
         lab = self._lab
         staged = lab.saved[1] if lab.saved and lab.document.source.lesson else ()
-        kept = [run for run in lab.runs.pinned if run not in (*self._compared, *staged)]
+        recipes = list(map(Trace.of, session.pinned))
+        kept = [
+            run
+            for run in lab.runs.pinned
+            if run not in (*self._compared, *staged) and replace(Trace.of(run), last=0) not in recipes
+        ]
         if (extra := len(kept) + len(session.pinned) - MAX_PINNED) > 0:
             template = later("There is no room for this comparison's runs. First unpin {count} of yours.")
             lab.notices.refuse(InputError(template, count=extra))
@@ -60,7 +68,7 @@ class Adviser(QObject):
             buttons = ((finding.fix.label, partial(self._compare_after, finding.fix)),) if finding.fix else ()
             notices.append(Notice(finding.message, "note", buttons))
         lab.notices.post("comparison", notices)
-        self._compared = session.pinned
+        self._compared.update(session.pinned)
         lab.playback.play()
 
     def _compare_after(self, fix: Fix) -> None:

@@ -28,6 +28,7 @@ class Course(QObject):
         self._lab = lab
         self.lesson: Lesson | None = None
         self.stage: Stage | None = None
+        lab.document.replaced.connect(self._follow_document)
 
     def open(self, path: Path) -> None:
         remembered = self._lab.preferences.get(_key(path, "page"))
@@ -95,6 +96,12 @@ class Course(QObject):
             lab.view.set(switches=switches, tab=tab, asked=None)
         lab.preferences.set(_key(self.lesson.path, "page"), str(page.number))
         self.changed.emit()
+
+    def _follow_document(self) -> None:
+        """A page about the lesson's own data makes no sense beside other data."""
+        if self.stage and self.stage.session and not self._lab.aside:
+            self.lesson = self.stage = None
+            self.changed.emit()
 
     def _close(self) -> None:
         self._lab.worker.cancel("open")

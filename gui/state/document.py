@@ -20,6 +20,7 @@ class Source:
     title: object = ""  # shown with str(), so that it can follow the language
     path: Path | None = None
     options: Options | None = None  # what a data file was read with
+    stamp: int | None = None  # when the file was written, as last read or saved here
     sample: str = ""
     lesson: bool = False
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from core.data.roles import Roles
 from core.data.table import Table
 from core.experiment import Experiment, Session
-from core.messages import InputError
+from core.messages import InputError, Message
 from core.training.run import Run
 from gui.state.document import Document, History, Source
 from gui.state.notices import Notice, Notices
@@ -64,7 +64,7 @@ class Lab(QObject):
         self.worker.refused.connect(self.notices.refuse)
         self.runs.refused.connect(self.notices.refuse)
         self.runs.changed.connect(self._follow_runs)
-        self.document.edited.connect(self.notices.clear_passing)
+        self.document.edited.connect(self._drop_old_notices)
         for signal in (self.document.edited, self.runs.changed):
             signal.connect(self.desk_changed)
         for signal in (self.playback.moved, self.view.changed, self.runs.previewed):
@@ -133,11 +133,21 @@ class Lab(QObject):
             experiment = self.document.experiment
             self.document.edit(replace(experiment, table=edit(experiment.table)), gesture)
 
+    def enter(self, table: Table, doubt: Message | None) -> None:
+        """Take in typed or pasted cells."""
+        self.edit_table(lambda _: table)
+        if doubt:
+            self.notices.tell(Notice(doubt, "warning"))
+
     def edit_columns(self, edit: Callable[[Table, Roles], tuple[Table, Roles]]) -> None:
         with self.refusing():
             experiment = self.document.experiment
             table, roles = edit(experiment.table, experiment.roles)
             self.document.edit(replace(experiment.with_roles(roles), table=table))
+
+    def _drop_old_notices(self) -> None:
+        self.notices.clear_passing()
+        self.notices.keep_to(self.document.experiment.table)
 
     def _follow_runs(self) -> None:
         """Choices that name a feature do not outlive the set of features."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from core.data.table import Table
 from core.messages import InputError, Message
 
 # In the order shown. Each topic's notices are replaced together.
@@ -27,6 +28,7 @@ class Notice:
     message: Message
     level: str = "note"  # or warning, or error
     buttons: tuple[tuple[Message, Callable[[], object]], ...] = ()
+    table: Table | None = None  # for a notice that holds only until this table is edited
 
 
 class Notices(QObject):
@@ -65,6 +67,11 @@ class Notices(QObject):
         """Report on what the user has just done."""
         self.clear_passing()
         self.post("done", [notice])
+
+    def keep_to(self, table: Table) -> None:
+        for topic in ("doubts", "remarks"):
+            if any(notice.table not in (None, table) for notice in self._topics[topic]):
+                self.post(topic, [notice for notice in self._topics[topic] if notice.table in (None, table)])
 
     def clear_passing(self) -> None:
         self.post("error")

@@ -57,8 +57,9 @@ class Runs(QObject):
         self._styles: dict[Run, int] = {}  # of the pinned runs
         self._prepared: Experiment | None = None
         self._previewing = False
-        self._waiting: list[Callable[[], object]] = []
+        self.waiting: list[Callable[[], object]] = []
         document.edited.connect(self.prepare)
+        document.replaced.connect(self._forget_waiting)
 
     @property
     def pinned(self) -> tuple[Run, ...]:
@@ -98,7 +99,7 @@ class Runs(QObject):
     def when_ready(self, act: Callable[[], object]) -> None:
         """Act on the current run, once it has caught up with the latest edit."""
         if self.pending:
-            self._waiting.append(act)
+            self.waiting.append(act)
         else:
             act()
 
@@ -130,6 +131,10 @@ class Runs(QObject):
         self._worker.cancel("preview")
         self._look_ahead()
         self.previewed.emit()
+
+    def _forget_waiting(self) -> None:
+        """What was asked of one document is never done to another."""
+        self.waiting.clear()
 
     def _follow(self, problem: Problem) -> None:
         self._prepared, self.on_trial = self._document.experiment, None
@@ -190,8 +195,8 @@ class Runs(QObject):
         if self.ghost and not self.ghost.kinship.costs:
             self.ghost = None
         self.changed.emit()
-        while self._waiting and not self.pending:
-            self._waiting.pop(0)()
+        while self.waiting and not self.pending:
+            self.waiting.pop(0)()
 
     def _kinship(self, run: Run) -> Kinship:
         return kinship(self.current.problem.data, run.problem.data) if self.current else Kinship(False, False)

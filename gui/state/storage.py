@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from core.data.edits import with_cells_of
 from core.data.progress import Progress, silent, stretch
 from core.data.reading import read_text
 from core.data.remarks import DOUBTS
@@ -64,7 +65,7 @@ class Storage(QObject):
 
     def open(self, path: Path, overrides: Overrides | None = None) -> None:
         overrides = overrides or Overrides()
-        source = Source(path.name, path, None if is_experiment(path) else overrides.options)
+        source = Source(path.name, path, None if is_experiment(path) else overrides.options, stamp(path))
 
         def show(opened: Opened) -> None:
             self._show(self._desk(opened, source))
@@ -85,11 +86,13 @@ class Storage(QObject):
             reading = read_text(text, progress, decimal)
             ours, theirs = ([each.name for each in table.columns] for table in (before.table, reading.table))
             if ours == theirs:
-                return Session(replace(before, table=reading.table)), reading.notes
+                return Session(
+                    replace(before, table=with_cells_of(before.table, reading.table))
+                ), reading.notes
             return Overrides().on_reading(reading)
 
         def show(opened: Opened) -> None:
-            desk = self._desk(opened, Source())
+            desk, table = self._desk(opened, Source()), opened[0].experiment.table
             marks = (Message("fix", "Decimal point"), "."), (Message("fix", "Decimal comma"), ",")
             again = tuple((label, partial(self.paste_table, text, mark)) for label, mark in marks)
             lab.document.edit(desk.session.experiment)
@@ -97,11 +100,13 @@ class Storage(QObject):
             lab.notices.post(
                 "doubts",
                 [
-                    replace(n, buttons=again) if n.message.code == "ambiguous_number" else n
+                    replace(
+                        n, table=table, buttons=again if n.message.code == "ambiguous_number" else n.buttons
+                    )
                     for n in desk.doubts
                 ],
             )
-            lab.notices.post("remarks", desk.remarks)
+            lab.notices.post("remarks", [replace(notice, table=table) for notice in desk.remarks])
 
         if len(text) > MOST_PASTED_AT_ONCE:
             self.load(read, show, any_table=True)
@@ -139,7 +144,7 @@ class Storage(QObject):
         def note_saved(_: None) -> None:
             if lab.document.source is desk.source:
                 lab.saved = desk.session.experiment, desk.session.pinned
-                lab.document.source = Source(path.name, path, lesson=desk.source.lesson)
+                lab.document.source = Source(path.name, path, stamp=stamp(path))
             lab.preferences.remember(path)
             lab.notices.clear_passing()
             lab.desk_changed.emit()
@@ -167,7 +172,9 @@ class Storage(QObject):
             elif source.options and note.code not in SETTLED:
                 buttons.append(self._options_button(source))
             if note.code in DOUBTS:
-                doubts.append(Notice(note, "warning", tuple(buttons)))
+                doubts.append(
+                    Notice(note, "warning", tuple(buttons), session.experiment.table if row else None)
+                )
             else:
                 remarks.append(Notice(note, "note", tuple(buttons)))
         table, target = session.experiment.table, session.experiment.roles.target
@@ -186,6 +193,13 @@ class Storage(QObject):
 
     def _options_button(self, source: Source) -> tuple[Message, Callable[[], None]]:
         return Message("fix", "Import options…"), partial(self.options_wanted.emit, source)
+
+
+def stamp(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except (OSError, ValueError):
+        return None
 
 
 def _started(session: Session, progress: Progress) -> Session:

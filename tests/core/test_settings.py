@@ -31,7 +31,7 @@ def test_typed_values(key, text, value):
 @pytest.mark.parametrize(
     ("key", "text"),
     [
-        *(("alpha", text) for text in ("0", "-1", "nan", "inf", "fast", "0,3")),
+        *(("alpha", text) for text in ("0", "-1", "nan", "inf", "fast", "1,300")),
         *(("iterations", text) for text in ("-1", "1.5", "1,5", "1,0000", "many")),
         ("beta", "1"),
         ("tolerance", "-1"),

@@ -87,3 +87,23 @@ def test_a_teachers_lesson_opens_and_its_markup_stays_text(app, tmp_path, choose
     (tmp_path / "mine.toml").write_text(lesson.replace("[[cost]]", "[[price]]"))
     app.do("open_lesson")
     assert app.message.startswith("mine.toml: page 1: ")
+
+
+def test_a_saved_page_is_an_experiment_like_any_other(app, tmp_path, choose_file):
+    app.do("lesson_2")
+    choose_file(tmp_path / "page.descent")
+    app.do("save")
+    app.fill("alpha", "0.05")
+    asked = app.answering(Button.Cancel)
+    app.click(app.contents.lesson.next)
+    assert (asked, app.find("alpha").text()) == (["Save the changes to “page.descent”?"], "0.05")
+
+
+def test_other_data_closes_a_lesson_unless_its_page_asks_for_it(app):
+    app.do("lesson_3")
+    app.do("sample_houses")
+    assert not app.contents.lesson.isVisible()
+    app.do("lesson_8")
+    app.click(app.contents.lesson.next)
+    app.do("sample_taxi")
+    assert app.contents.lesson.isVisible()

@@ -127,3 +127,23 @@ def test_the_history_and_the_script_are_of_the_run_so_far(three, tmp_path, choos
     choose_file(tmp_path / "run.py")
     three.do("export_script")
     assert three.message == "Saved “run.py”."
+
+
+def test_a_save_that_awaits_an_edit_never_writes_the_next_document(three, tmp_path, choose_file):
+    path = choose_file(tmp_path / "class.descent")
+    three.fill("alpha", "0.123", enter=False)
+    for name in ("save", "new"):
+        three.do(name, wait=False)
+    three.until(lambda: three.window.keeper.title == "Untitled")
+    assert '"alpha": 0.123' in path.read_text()
+
+
+def test_a_file_changed_elsewhere_is_not_overwritten_unasked(three, tmp_path, choose_file):
+    path = choose_file(tmp_path / "class.descent")
+    three.do("save")
+    path.write_text("another window's work")
+    os.utime(path, (1, 1))
+    choose_file(tmp_path / "copy.descent")
+    three.answering(Button.No)
+    three.do("save")
+    assert (path.read_text(), three.window.keeper.title) == ("another window's work", "copy.descent")

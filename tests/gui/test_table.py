@@ -229,3 +229,39 @@ def test_the_table_is_saved_for_excel(three, tmp_path, choose_file):
     assert saved.startswith(codecs.BOM_UTF8 + b"x,y\r\n")
     assert b"\n=1+1" not in saved
     assert b"1+1" in saved
+
+
+def test_columns_can_be_pasted_one_at_a_time(app):
+    app.press("Ctrl+N")
+    app.select(0, 0)
+    paste(app, "1\r\n2\r\n3\r\n")
+    app.select(0, 1)
+    paste(app, "2\r\n4\r\n5\r\n")
+    assert app.cells()[:3] == THREE
+
+
+def test_an_ambiguous_number_typed_into_a_cell_is_explained(three):
+    three.select(0, 1)
+    three.type("2,125")
+    three.press("Return")
+    assert (three.cells()[0][1], three.message) == (
+        "2.125",
+        "“2,125” can be read two ways, and was read as 2.125.",
+    )
+
+
+def test_copying_scaled_cells_gives_what_is_shown(three):
+    three.choose("scaling", "minmax")
+    three.click("scaled")
+    three.select(1, 0)
+    three.press("Ctrl+C")
+    assert QApplication.clipboard().text() == "0.5\n"
+
+
+def test_a_notice_about_a_row_goes_when_the_rows_change(app, tmp_path):
+    (path := tmp_path / "sums.csv").write_text("name,x,y\na,1,2\nb,2,4\nc,3,5\nTotal,6,11\n")
+    app.open(path)
+    assert "row 4" in app.message
+    app.select(0, 0)
+    app.press("Ctrl+-")
+    assert app.message == ""

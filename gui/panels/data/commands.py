@@ -9,9 +9,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from core.data import edits
-from core.data.reading import read_text
+from core.data.reading import Reading, read_text
 from core.data.table import Table
-from core.messages import InputError, later, tr
+from core.messages import InputError, Message, later, tr
 from gui.panels.data.view import TableView
 from gui.state.lab import Lab
 from gui.state.storage import Storage
@@ -121,7 +121,8 @@ class TableCommands(QObject):
 
     def _copy(self, then: Callable[[], object] = lambda: None) -> None:
         """The whole table goes with its names."""
-        table, rows, columns = self._table, self._view.selected_rows(), self._view.selected_columns()
+        table = self._view.cells.as_shown()
+        rows, columns = self._view.selected_rows(), self._view.selected_columns()
         whole = rows == [range(len(table))] and len(columns) == len(table.columns) and len(table) > 1
 
         def done(text: str) -> None:
@@ -135,9 +136,16 @@ class TableCommands(QObject):
         )
 
     def _cut(self) -> None:
+        self._show_unscaled()
         self._copy(self._clearing())
 
+    def _show_unscaled(self) -> None:
+        """An edit acts on the values themselves, so those are shown."""
+        if self._view.cells.scaling:
+            self._lab.view.switch("scaled", False)
+
     def _clear(self) -> None:
+        self._show_unscaled()
         self._clearing()()
 
     def _clearing(self) -> Callable[[], None]:
@@ -152,25 +160,23 @@ class TableCommands(QObject):
 
     def _paste(self) -> None:
         text, table, lab = QApplication.clipboard().text(), self._table, self._lab
-        if not text:
+        if not (text and self._view.isVisible()):
             return
+        self._show_unscaled()
         rows, columns = (self._view.blocks() or [(range(0), range(1))])[0]
-        everything = (len(rows), len(columns)) == (len(table), len(table.columns))
-        if "\n" in text.strip() and (
-            everything or not len(table) or (rows.start == columns.start == 0 and _has_header(text))
-        ):
+        everything = not len(table) or (len(rows), len(columns)) == (len(table), len(table.columns))
+        opening = _as_table(text) if everything or rows.start == columns.start == 0 else None
+        if opening and (everything or opening.used.header_row):
             self._paste_table()
             return
 
-        def work() -> Table:
+        def work() -> tuple[Table, Message | None]:
             block = edits.pasted(text) or [[""]]
             if len(block) == len(block[0]) == 1:  # one value fills the selection
                 block = [list(block[0]) * len(columns)] * max(1, len(rows))
-            return edits.put(table, rows.start, columns.start, block)
+            return edits.entered(table, rows.start, columns.start, block)
 
-        self._soon(
-            max(len(text) // 8, len(rows) * len(columns)), work, lambda new: lab.edit_table(lambda _: new)
-        )
+        self._soon(max(len(text) // 8, len(rows) * len(columns)), work, lambda entry: lab.enter(*entry))
 
     def _paste_table(self) -> None:
         self._storage.paste_table(QApplication.clipboard().text())
@@ -207,10 +213,11 @@ class TableCommands(QObject):
         self._view.clearSelection()
 
 
-def _has_header(text: str) -> bool:
-    """Whether pasted text is a table of its own, rather than cells for this one."""
+def _as_table(text: str) -> Reading | None:
+    """The start of pasted text, if it can be a table of its own."""
+    lines = text[:100_000].strip("\r\n").splitlines()[:50]
     try:
-        opening = read_text("\n".join(text[:100_000].splitlines()[:50]))
+        opening = read_text("\n".join(lines))
     except InputError:
-        return False
-    return bool(opening.used.header_row) and len(opening.table.columns) > 1
+        return None
+    return opening if len(lines) > 1 and len(opening.table.columns) > 1 else None

@@ -1,13 +1,12 @@
 """The document's table, as Qt's views see it."""
 
 import math
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
-from core.data.edits import put
-from core.data.table import Table
+from core.data.edits import entered
+from core.data.table import Column, Table
 from core.messages import shortened, tr
 from core.notation import number
 from gui.state.lab import Lab
@@ -50,7 +49,8 @@ class TableModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: object, role: int = _EDIT) -> bool:
         if str(value) != self.text(index.row(), index.column()):
-            self._lab.edit_table(partial(put, row=index.row(), column=index.column(), block=[[str(value)]]))
+            with self._lab.refusing():
+                self._lab.enter(*entered(self.table, index.row(), index.column(), [[str(value)]]))
         return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> str | None:
@@ -78,6 +78,12 @@ class TableModel(QAbstractTableModel):
             offset, spread = self.scaling.get(column, (0, 1))
             return number((value - offset) / spread, digits or 4)
         return cells.text(row)
+
+    def as_shown(self) -> Table:
+        columns = list(self.table.columns)
+        for j, (offset, spread) in self.scaling.items():
+            columns[j] = Column.of(columns[j].name, (columns[j].values.array() - offset) / spread)
+        return Table(tuple(columns), self.table.left_out)
 
     def is_faulty(self, row: int, column: int) -> bool:
         if not self.holds(row, column):
