@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from core.files.experiments import SUFFIX, is_experiment
 from core.messages import shortened, tr
 from gui.state.lab import Lab
-from gui.state.storage import Storage, stamp
+from gui.state.storage import Storage
 
 Button = QMessageBox.StandardButton
 
@@ -45,10 +45,12 @@ class Keeper(QObject):
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         source = self._lab.document.source
-        question = tr("“{name}” has been changed by another window or program. Replace it?", name=self.title)
+        question = tr(
+            "“{name}” has changed on disk since you opened or saved it. Replace it?", name=self.title
+        )
         if not (source.path and is_experiment(source.path)):
             self.save_as(then)
-        elif stamp(source.path) in (source.stamp, None) or self._agrees(question):
+        elif not self._storage.changed_elsewhere(source) or self._agrees(question):
             self._storage.save(source.path, then)
         else:
             self.save_as(then)

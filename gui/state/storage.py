@@ -154,6 +154,11 @@ class Storage(QObject):
         work = partial(save_experiment, path, Snapshot.of(desk.session))
         self.writer.submit(str(path), work, note_saved, label=later("Saving"))
 
+    def changed_elsewhere(self, source: Source) -> bool:
+        """While a save from here is under way, a new stamp is that save's own."""
+        path = source.path
+        return bool(path and not self.writer.busy(str(path)) and stamp(path) not in (source.stamp, None))
+
     def export(self, path: Path, write: Callable[[Progress], object]) -> None:
         saved = Notice(Message("saved", "Saved “{name}”.", name=path.name))
         self.writer.submit(str(path), write, lambda _: self._lab.notices.tell(saved), label=later("Saving"))

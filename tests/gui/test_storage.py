@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -136,6 +137,20 @@ def test_a_save_that_awaits_an_edit_never_writes_the_next_document(three, tmp_pa
         three.do(name, wait=False)
     three.until(lambda: three.window.keeper.title == "Untitled")
     assert '"alpha": 0.123' in path.read_text()
+
+
+def test_saving_twice_in_a_row_asks_nothing(three, tmp_path, choose_file):
+    path = choose_file(tmp_path / "class.descent")
+    three.do("save")
+    os.utime(path, (1, 1))
+    three.open(path)
+    asked = three.answering(Button.Yes)
+    three.do("save", wait=False)
+    while path.stat().st_mtime == 1:  # written, but the window has not yet heard so
+        time.sleep(0.001)
+    three.do("save")
+    three.do("save")
+    assert asked == []
 
 
 def test_a_file_changed_elsewhere_is_not_overwritten_unasked(three, tmp_path, choose_file):

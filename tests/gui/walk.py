@@ -196,7 +196,8 @@ class Walk:
 
     def _answer(self):
         if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
-            box.button(self.pick([Button.Discard] * 4 + [Button.Cancel, Button.Save])).click()
+            answers = [Button.Discard] * 4 + [Button.Cancel, Button.Save, Button.Yes, Button.No]
+            box.button(self.pick(filter(box.button, answers))).click()
             QTimer.singleShot(0, self.app.window, self.app.window.activateWindow)
 
 
