@@ -20,8 +20,9 @@ def number(value: float, digits: int = 5) -> str:
     """A number rounded for reading. Below a hundred million, no digit before the point is dropped."""
     if not math.isfinite(value):
         return "NaN" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e8 else f"{value + 0.0:.{digits}g}"
-    return re.sub("^-", "−", _short_exponent(text))
+    size = abs(value)
+    text = f"{size:.0f}" if 10 ** (digits - 1) <= size < 1e8 else f"{size:.{digits}g}"
+    return ("−" if value < 0 else "") + _short_exponent(text)
 
 
 def padded(value: float) -> str:

@@ -36,11 +36,9 @@ class Cells:
             block = [row for row in block if not is_empty(row)]
             parts = list(map(convert, transposed(block, width), self._styles))
         else:
-            fields = (block[name] for name in block.dtype.names or ())
+            fields, blank = (block[name] for name in block.dtype.names or ()), filled("", len(block))
             parts = [
-                convert(cells.tolist(), style)
-                if cells.dtype == object
-                else (cells.copy(), filled("", len(cells)))
+                convert(cells.tolist(), style) if cells.dtype == object else (cells.copy(), blank)
                 for cells, style in zip(fields, self._styles, strict=False)
             ]
         parts.append((filled(np.nan, len(block)), filled("", len(block))))
