@@ -135,9 +135,8 @@ class Launcher(QObject):
         fonts = language() != "zh_CN" or QFontDatabase.families(QFontDatabase.WritingSystem.SimplifiedChinese)
         message = Message(
             "font",
-            "No Chinese font is installed. Install one (on Debian or "
-            "Ubuntu: sudo apt install fonts-noto-cjk),"
-            "or choose English under Language in the fourth menu.",
+            "No Chinese font is installed. Install one (on Debian or Ubuntu: "
+            "sudo apt install fonts-noto-cjk), or choose English under Language in the fourth menu.",
         )
         self.lab.notices.post("font", [] if fonts else [Notice(message, "warning")])
 
