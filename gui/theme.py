@@ -98,9 +98,8 @@ def apply(app: QApplication, theme: Theme) -> None:
     font = QFont(_system_font())
     points_in_13_pixels = 13 * 72 / app.primaryScreen().logicalDotsPerInch()
     font.setPointSizeF(max(font.pointSizeF(), points_in_13_pixels) * theme.scale)
-    if (
-        language() == "zh_CN"
-    ):  # or a system in another language falls back on Japanese forms of the characters
+    # Left to itself, a system in another language falls back on Japanese forms of the characters.
+    if language() == "zh_CN":
         font.setFamilies([QFontInfo(font).family(), *filter(QFontDatabase.hasFamily, CHINESE_FONTS)])
     app.setPalette(palette)
     app.setFont(font)

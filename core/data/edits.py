@@ -64,10 +64,10 @@ def entered(table: Table, row: int, column: int, block: Sequence[Row]) -> tuple[
         names = distinct_names([""] * more, (c.name for c in table.columns))
         table = replace(table, columns=(*table.columns, *(Column.blank(name, len(table)) for name in names)))
     columns = transposed(block, width)
-    found = styles([cells[:: len(cells) // 500 + 1] for cells in columns])
+    samples = [cells[:: len(cells) // 500 + 1] for cells in columns]
     remark = None
-    for j, (cells, written) in enumerate(zip(columns, found, strict=True), column):
-        style = _beside(table.columns[j], cells[:: len(cells) // 500 + 1], written)
+    for j, (cells, sample, written) in enumerate(zip(columns, samples, styles(samples), strict=True), column):
+        style = _beside(table.columns[j], sample, written)
         if style.doubt:
             template = later("“{cell}” can be read two ways, and was read as {value}.")
             remark = Message(

@@ -38,20 +38,8 @@ class Roles:
         if not table.columns[self.target].numeric:
             name = shortened(table.columns[self.target].name)
             raise InputError("The target must hold numbers, but “{name}” holds text.", name=name)
-        if (
-            not self.features
-            and len(texts := [c for c in table.columns if not c.numeric]) == len(table.columns) - 1 > 0
-        ):
-            raise InputError(
-                "There is no feature, because only the target holds numbers. “{name}” was read as text, "
-                "such as “{cell}”. Mend its cells, or choose it as a feature.",
-                name=shortened(texts[-1].name),
-                cell=shortened(next(filter(None, texts[-1].all_texts(0, 100)), "")),
-            )
         if not self.features:
-            raise InputError(
-                "There is no feature to predict the target from. Choose at least one column as a feature."
-            )
+            raise _no_features(table)
         if len(self.features) > MAX_FEATURES:
             template = later("{count:,} features are in use, and the limit is {most}. Choose fewer.")
             raise InputError(template, count=len(self.features), most=MAX_FEATURES)
@@ -100,6 +88,20 @@ def default_roles(
         if (names := [table.columns[i].name for i in unused if reasons[i] == code])
     ]
     return Roles(target, tuple(features)), notes
+
+
+def _no_features(table: Table) -> InputError:
+    texts = [column for column in table.columns if not column.numeric]
+    if texts and len(texts) == len(table.columns) - 1:
+        return InputError(
+            "There is no feature, because only the target holds numbers. “{name}” was read as text, "
+            "such as “{cell}”. Mend its cells, or choose it as a feature.",
+            name=shortened(texts[-1].name),
+            cell=shortened(next(filter(None, texts[-1].all_texts(0, 100)), "")),
+        )
+    return InputError(
+        "There is no feature to predict the target from. Choose at least one column as a feature."
+    )
 
 
 def _numbers_rows(values: NDArray[np.float64], name: str, unnamed: bool) -> bool:

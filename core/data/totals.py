@@ -72,22 +72,19 @@ def _closing_block(table: Table, numbers: list[NDArray[np.float64]], labels: dic
     """
     count = len(table)
     for first in range(max(3, count - CLOSING), count):
-        rows = []
-        for row in range(first, count):
+        block, kinds = list(range(first, count)), set()
+        for row in block:
+            labelled = row in labels
             named = any(c.text(row) and math.isnan(c.values[row]) for c in table.columns)
-            kind = (
-                _statistic(numbers, row, first, row in labels)
-                if named and (first > 3 or row in labels)
-                else ""
-            )
+            kind = _statistic(numbers, row, first, labelled) if named and (first > 3 or labelled) else ""
             if kind == "mean" and _MEAN.fullmatch(labels.get(row, "")):
-                return list(range(first, count))
-            if not (kind or row in labels):
+                return block
+            if not (kind or labelled):
                 break
-            rows.append((row, kind))
-        kinds = {kind for _, kind in rows}
-        if len(rows) == count - first and kinds & {"sum", "mean"}:
-            return [row for row, _ in rows]
+            kinds.add(kind)
+        else:
+            if kinds & {"sum", "mean"}:
+                return block
     return []
 
 

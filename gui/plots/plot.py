@@ -151,7 +151,7 @@ class Plot(pg.PlotWidget):
         ]
         while len(self._ticks[0]) > 2 and (widths[0] + 12) * len(self._ticks[0]) > self.area.width():
             self._ticks[0] = self._ticks[0][::2]
-        per_pixel = (high[0] - low[0]) / max(self.area.width(), 1)
+        per_pixel = float(self.pixel[0])
         self._ticks[0] = [
             (
                 value,

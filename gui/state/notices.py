@@ -70,8 +70,9 @@ class Notices(QObject):
 
     def keep_to(self, table: Table) -> None:
         for topic in ("doubts", "remarks"):
-            if any(notice.table not in (None, table) for notice in self._topics[topic]):
-                self.post(topic, [notice for notice in self._topics[topic] if notice.table in (None, table)])
+            kept = [notice for notice in self._topics[topic] if notice.table in (None, table)]
+            if len(kept) < len(self._topics[topic]):
+                self.post(topic, kept)
 
     def clear_passing(self) -> None:
         self.post("error")

@@ -97,16 +97,12 @@ class Storage(QObject):
             again = tuple((label, partial(self.paste_table, text, mark)) for label, mark in marks)
             lab.document.edit(desk.session.experiment)
             lab.runs.show(desk.session.run, lab.runs.pinned, 0)
-            lab.notices.post(
-                "doubts",
-                [
-                    replace(
-                        n, table=table, buttons=again if n.message.code == "ambiguous_number" else n.buttons
-                    )
-                    for n in desk.doubts
-                ],
-            )
-            lab.notices.post("remarks", [replace(notice, table=table) for notice in desk.remarks])
+            doubts = [
+                replace(notice, buttons=again) if notice.message.code == "ambiguous_number" else notice
+                for notice in desk.doubts
+            ]
+            for topic, notices in (("doubts", doubts), ("remarks", desk.remarks)):
+                lab.notices.post(topic, [replace(notice, table=table) for notice in notices])
 
         if len(text) > MOST_PASTED_AT_ONCE:
             self.load(read, show, any_table=True)
@@ -169,6 +165,7 @@ class Storage(QObject):
 
     def _desk(self, opened: Opened, source: Source) -> Desk:
         session, notes = opened
+        table, target = session.experiment.table, session.experiment.roles.target
         doubts, remarks = [], []
         for note in notes:
             buttons: list[tuple[Message, Callable[[], object]]] = []
@@ -177,12 +174,9 @@ class Storage(QObject):
             elif source.options and note.code not in SETTLED:
                 buttons.append(self._options_button(source))
             if note.code in DOUBTS:
-                doubts.append(
-                    Notice(note, "warning", tuple(buttons), session.experiment.table if row else None)
-                )
+                doubts.append(Notice(note, "warning", tuple(buttons), table if row else None))
             else:
                 remarks.append(Notice(note, "note", tuple(buttons)))
-        table, target = session.experiment.table, session.experiment.roles.target
         if source.options and target >= COLUMNS_IN_VIEW:
             template = later(
                 "The target is “{name}”. To change a column's role, click the word under its name."
