@@ -54,7 +54,8 @@ class ContourCard(Card):
             Choice(name, self._choose_pair) for name in (tr("Parameter across"), tr("Parameter up"))
         ]
         self._problem: object = None
-        for choice in self._axes:
+        for choice, name in zip(self._axes, ("across", "up"), strict=True):
+            choice.setObjectName(name)
             self.add(choice)
             choice.shorten_to(lambda j: sub("θ", j))
         tip = tr("Give both axes one scale. Each step then leaves its ring at a right angle.")
@@ -96,6 +97,7 @@ class FitCard(Card):
                 "other features' effect is taken out."
             )
         )
+        self._against.setObjectName("against")
         self._against.setFixedWidth(196)
         self.add(self._against)
 

@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from gui.app import prepare_application
 from tests.gui.driver import App
+from tests.gui.recording import record
 
 
 @pytest.fixture(scope="session")
@@ -45,3 +46,9 @@ def choose_file(monkeypatch):
         return path
 
     return choose
+
+
+@pytest.fixture
+def drawn(app, monkeypatch):
+    """What the plot of that name draws."""
+    return lambda name: record(app.find(name), monkeypatch)

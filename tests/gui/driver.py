@@ -79,6 +79,9 @@ class App:
     def contents(self):
         return self.window.contents
 
+    def tab(self, name):
+        return self.contents.tabs[name]
+
     @property
     def table(self):
         return self.find("data")

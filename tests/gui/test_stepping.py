@@ -134,6 +134,13 @@ def test_a_new_alpha_goes_on_from_the_cursor_and_forks_when_rewound(three):
     assert theta(three) == pytest.approx([1.1 - 0.73 / 3, 2.5 - 1.66 / 3])
 
 
+def test_restart_makes_a_changed_run_afresh_with_the_present_settings(three):
+    three.press("F7")
+    three.fill("alpha", "0.1")
+    three.press("F7", "F4", "F7")
+    assert theta(three) == pytest.approx([11 / 30, 25 / 30])
+
+
 def test_alpha_follows_the_suggestion_until_it_is_set(app):
     suggested = app.find("alpha").text()
     app.choose("scaling", "standard")

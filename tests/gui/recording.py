@@ -1,0 +1,83 @@
+"""A canvas that notes what is drawn on it, in the data's own coordinates, and still draws it."""
+
+from dataclasses import dataclass
+from functools import wraps
+from inspect import signature
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from gui.widgets.canvas import Canvas
+
+KINDS = ("line", "segments", "rule", "dots", "mark", "arrow", "fill", "label", "caption", "legend")
+
+
+@dataclass
+class Stroke:
+    kind: str
+    canvas: Canvas
+    given: dict
+
+    def __getattr__(self, name):
+        return self.given[name]
+
+    @property
+    def ink(self):
+        return QColor(self.colour).name()
+
+    @property
+    def outline_points(self):
+        """A filled shape is given in pixels."""
+        canvas = self.canvas
+        return canvas.box[0] + (self.pixels - (canvas.rect.left(), canvas.rect.bottom())) / canvas.scale
+
+
+class Drawing(list):
+    def of(self, kind, ink=None, **wanted):
+        return [
+            stroke
+            for stroke in self
+            if stroke.kind == kind
+            and ink in (None, stroke.ink if ink else None)
+            and all(stroke.given[key] == value for key, value in wanted.items())
+        ]
+
+    def one(self, kind, ink=None, **wanted):
+        (stroke,) = self.of(kind, ink, **wanted)
+        return stroke
+
+    @property
+    def words(self):
+        return [stroke.text.replace("\u00a0", " ") for stroke in self if stroke.kind in ("label", "caption")]
+
+
+def record(plot, monkeypatch):
+    """All that a plot draws just now, less the strokes that are part of another, as an arrow's head is."""
+    drawing, within = Drawing(), []
+
+    def noting(kind, paint):
+        @wraps(paint)
+        def noted(canvas, *args, **options):
+            if not within:
+                given = signature(paint).bind(canvas, *args, **options)
+                given.apply_defaults()
+                places = {
+                    key: np.array(value, dtype=float)
+                    for key, value in given.arguments.items()
+                    if key in ("point", "points", "starts", "ends")
+                }
+                drawing.append(Stroke(kind, canvas, given.arguments | places))
+            within.append(kind)
+            try:
+                return paint(canvas, *args, **options)
+            finally:
+                within.pop()
+
+        return noted
+
+    with monkeypatch.context() as patch:
+        for kind in KINDS:
+            patch.setattr(Canvas, kind, noting(kind, getattr(Canvas, kind)))
+        plot._backdrop = None, None  # or the kept picture would stand in for it
+        plot.viewport().repaint()
+    return drawing

@@ -1,0 +1,87 @@
+"""Files as a release wrote them, and the numbers that it reported. Never regenerate tests/released."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from core import fit
+from core.files.experiments import save_experiment
+from core.files.opening import Overrides, open_file
+from core.files.script import save_script
+from core.files.snapshot import Snapshot
+from core.teaching.lessons import read_lesson
+from core.teaching.staging import rehearse, stage
+from resources import ROOT
+
+RELEASE = Path(__file__).parent / "released" / "0.1.0"
+NUMBERS = json.loads((RELEASE / "numbers.json").read_bytes())
+DEFAULTS = list(csv.DictReader((RELEASE / "defaults.csv").read_text().splitlines()))
+
+
+def close_to(value):
+    numeric = isinstance(value[0] if isinstance(value, list) else value, float)
+    return approx(value, rel=1e-7, abs=1e-9) if numeric else value
+
+
+def opened(name):
+    return open_file(RELEASE / f"{name}.descent", Overrides())[0]
+
+
+@pytest.mark.parametrize("name", NUMBERS["experiments"])
+def test_an_experiment_opens_with_all_its_runs(name):
+    session, expected = opened(name), NUMBERS["experiments"][name]
+    assert session.cursor == expected["cursor"]
+    for run, numbers in zip((session.run, *session.pinned), expected["runs"], strict=True):
+        assert run.last == numbers["last"]
+        assert run.record.thetas[-1] == approx(numbers["theta"], rel=1e-10)
+        assert run.record.costs[-1] == approx(numbers["cost"], rel=1e-10)
+
+
+@pytest.mark.parametrize("name", NUMBERS["experiments"])
+def test_an_experiment_gives_the_same_report_with_keys_and_messages_only_added(name):
+    report, expected = fit(RELEASE / f"{name}.descent").report(), dict(NUMBERS["experiments"][name]["report"])
+    assert {message["code"] for message in report["messages"]} >= set(expected.pop("messages"))
+    for key, value in expected.pop("least_squares").items():
+        assert report["least_squares"][key] == close_to(value)
+    for key, value in expected.items():
+        assert report[key] == close_to(value), key
+
+
+@pytest.mark.parametrize("name", NUMBERS["experiments"])
+def test_an_experiment_that_uses_nothing_new_is_saved_as_it_was(name, tmp_path):
+    save_experiment(tmp_path / "again.descent", Snapshot.of(opened(name)))
+    assert (tmp_path / "again.descent").read_bytes() == (RELEASE / f"{name}.descent").read_bytes()
+
+
+def test_a_script_has_the_same_loops(tmp_path):
+    save_script(tmp_path / "run.py", opened("changed").run)
+    ours, theirs = (
+        path.read_text(encoding="utf-8").split("\nalpha", 1)[1]
+        for path in (tmp_path / "run.py", RELEASE / "changed.py.txt")
+    )
+    assert ours == theirs
+
+
+@pytest.mark.parametrize("rule", dict.fromkeys(row["rule"] for row in DEFAULTS))
+def test_default_rates_limits_and_first_steps_stay(rule):
+    for row in (row for row in DEFAULTS if row["rule"] == rule):
+        settings = {key: row[key] for key in ("rule", "batching", "scaling")}
+        report = fit(ROOT / "datasets" / f"{row['data']}.csv", iterations=8, **settings).report()
+        alpha, limit = (float(row[key]) if row[key] else None for key in ("alpha", "alpha_limit"))
+        assert (report["alpha"], report["alpha_limit"]) == (
+            alpha,
+            limit and approx(limit, rel=1e-7, abs=0),
+        ), row
+        assert report["cost"] == approx(float(row["cost_after_8"]), rel=1e-8, abs=1e-12), row
+
+
+def test_a_lesson_has_the_same_words_numbers_and_answers():
+    lesson = rehearse(read_lesson(RELEASE / "lesson.toml"))
+    for page, expected in zip(lesson.pages, NUMBERS["lesson"], strict=True):
+        staged = stage(page)
+        assert (str(staged.text), staged.hint and str(staged.hint)) == (expected["text"], expected["hint"])
+        assert len(staged.session.pinned if staged.session else ()) == expected["pinned"]
+        assert staged.check(", ".join(map(str, expected["answer"] or [2]))).right
