@@ -1,9 +1,9 @@
 """Gradient descent from Python."""
 
-import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,10 @@ from core.data.table import Column, Table, distinct_names
 from core.experiment import Session
 from core.files.opening import Overrides, open_file
 from core.messages import InputError, Message
-from core.teaching.diagnose import diagnose, extrapolation, skipped_rows
+from core.teaching.findings.diagnose import diagnose
+from core.teaching.findings.finding import Finding
 from core.teaching.model import new_row
+from core.teaching.report import make_report
 from core.training.run import Run
 
 
@@ -25,7 +27,7 @@ class Result:
 
     def __init__(self, run: Run, notes: Sequence[Message]) -> None:
         self._run, self._notes = run, notes
-        self.status: str = run.status(run.last)
+        self.status: str = run.outcome.value
         self.iterations = run.last
         self.thetas = run.record.thetas.copy()
         self.costs = run.record.costs.copy()
@@ -33,36 +35,17 @@ class Result:
         self.cost = float(self.costs[-1])
         self.weights = run.weights(run.last)
 
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        return diagnose(self._run)
+
     def predict(self, features: Sequence[float]) -> float:
         """The descended model's value for one new row, given in original units."""
-        return self._run.problem.predict(self.theta, new_row(self._run.problem.data, features))
+        return float(self._run.problem.predict(self.theta, new_row(self._run.problem.data, features)))
 
     def report(self, predict: Sequence[float] | None = None) -> dict[str, Any]:
         """The object that `descent-lab fit --json` prints."""
-        problem, settings, data = self._run.problem, self._run.settings, self._run.problem.data
-        messages = [*self._notes, *skipped_rows(data), *(finding.message for finding in diagnose(self._run))]
-        if predict is not None:
-            messages += extrapolation(data, new_row(data, predict))
-        return {
-            "target": data.target,
-            "features": list(data.names),
-            "rows": data.size,
-            "skipped_rows": len(data.skipped),
-            "alpha": None if settings.rule == "newton" else settings.alpha,
-            "alpha_limit": _finite(problem.alpha_limit(settings)),
-            "iterations": self.iterations,
-            "status": self.status,
-            "theta": list(map(_finite, self.theta)),
-            "weights": list(map(_finite, self.weights)),
-            "cost": _finite(self.cost),
-            "least_squares": {
-                "weights": list(map(_finite, problem.least_squares)),
-                "cost": _finite(problem.bowl.least_cost),
-                "rank": problem.bowl.rank,
-            },
-            "prediction": None if predict is None else _finite(self.predict(predict)),
-            "messages": [{"code": message.code, "text": str(message)} for message in messages],
-        }
+        return make_report(self._run, self._notes, self._findings, predict)
 
 
 def fit(
@@ -103,7 +86,3 @@ def _table(columns: Mapping[str, ArrayLike]) -> Table:
     if len({column.values.array().shape for column in built}) != 1 or built[0].values.array().ndim != 1:
         raise refusal
     return Table.of(built)
-
-
-def _finite(value: float | None) -> float | None:
-    return float(value) if value is not None and math.isfinite(value) else None

@@ -10,7 +10,7 @@ from core.data.table import Table
 from core.training.dataset import select
 from core.training.problem import Problem
 from core.training.run import Run
-from core.training.settings import Settings
+from core.training.settings import Settings, Start
 
 MAX_PINNED = 6
 
@@ -24,15 +24,16 @@ class Experiment:
     def with_settings(self, changes: Mapping[str, Any]) -> "Experiment":
         """A typed start is in the units descended, so it does not outlive the scaling."""
         rescaled = changes.get("scaling", self.settings.scaling) != self.settings.scaling
-        return replace(self, settings=(self._untyped() if rescaled else self.settings).changed(changes))
+        return replace(
+            self, settings=(self._without_typed_start() if rescaled else self.settings).changed(changes)
+        )
 
     def with_roles(self, roles: Roles) -> "Experiment":
-        return self if roles == self.roles else Experiment(self.table, roles, self._untyped())
+        return self if roles == self.roles else Experiment(self.table, roles, self._without_typed_start())
 
-    def _untyped(self) -> Settings:
-        return (
-            replace(self.settings, start="zeros") if isinstance(self.settings.start, tuple) else self.settings
-        )
+    def _without_typed_start(self) -> Settings:
+        typed = isinstance(self.settings.start, tuple)
+        return replace(self.settings, start=Start.ZEROS) if typed else self.settings
 
     def prepare(self, known: Problem | None = None, progress: Progress = silent) -> Problem:
         """All the slow work before a run, reusing what a known problem has done."""

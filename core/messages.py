@@ -70,4 +70,4 @@ def shortened(text: str, most: int = 40) -> str:
 
 def listed(items: Iterable[object], most: int = 6) -> str:
     names = [shortened(str(item)) for item in items]
-    return ", ".join(names[:most] + ["…"] * (len(names) > most))
+    return ", ".join(names if len(names) <= most else [*names[:most], "…"])

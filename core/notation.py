@@ -5,10 +5,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def sub(symbol: str, index: int) -> str:
     return symbol + str(index).translate(_SUBSCRIPTS)
+
+
+def raised(base: str, power: int) -> str:
+    return base + str(power).translate(_SUPERSCRIPTS)
 
 
 def exact(value: float) -> str:
@@ -30,6 +35,11 @@ def padded(value: float) -> str:
     if not math.isfinite(value):
         return number(value)
     return _short_exponent(f"{value:#.5g}".removesuffix("."))
+
+
+def roughly(count: float) -> str:
+    """A count to two digits."""
+    return f"{float(f'{count:.2g}'):,.0f}" if count < 1e9 else number(count, 2)
 
 
 def bracketed(value: float) -> str:

@@ -38,7 +38,7 @@ from core.messages import (
 )
 from gui import theme
 from gui.state.lab import Lab
-from gui.state.notices import Notice
+from gui.state.notices import Level, Notice, Topic
 from gui.state.preferences import Preferences, home
 from gui.window import Window
 
@@ -90,21 +90,19 @@ class Launcher(QObject):
             log=home() / LOG,
         )
         self.lab.playback.pause()
-        if [str(notice.message) for notice in self.lab.notices.under("error")] != [str(message)]:
-            self.lab.notices.post("error", [Notice(message, "error")])
+        if [str(notice.message) for notice in self.lab.notices.under(Topic.ERROR)] != [str(message)]:
+            self.lab.notices.post(Topic.ERROR, [Notice(message, Level.ERROR)])
 
     def _fall_back(self) -> None:
         """If the file named at launch does not open, its message is shown over the first sample."""
         if not self.lab.loading:
             self.lab.worker.changed.disconnect(self._fall_back)
             if not self.lab.document.source.title and not self.lab.document.history.past:
-                errors = self.lab.notices.under("error")
+                errors = self.lab.notices.under(Topic.ERROR)
                 self.window.storage.open_sample(FIRST_SAMPLE)
-                self.lab.notices.post("error", errors)
+                self.lab.notices.post(Topic.ERROR, errors)
 
     def _follow(self, key: str) -> None:
-        if key == "language":
-            self._preferences.language_given = None
         if key in ("language", "theme", "presenting"):
             self._later.start()
 
@@ -138,7 +136,7 @@ class Launcher(QObject):
             "No Chinese font is installed. Install one (on Debian or Ubuntu: "
             "sudo apt install fonts-noto-cjk), or choose English under Language in the fourth menu.",
         )
-        self.lab.notices.post("font", [] if fonts else [Notice(message, "warning")])
+        self.lab.notices.post(Topic.FONT, [] if fonts else [Notice(message, Level.WARNING)])
 
 
 def wanted_language(preferences: Preferences) -> str:
@@ -147,9 +145,8 @@ def wanted_language(preferences: Preferences) -> str:
 
 
 def main(arguments: Sequence[str]) -> int:
-    preferences = Preferences()
-    set_language(wanted_language(preferences))
-    preferences.language_given = chosen_language(arguments)
+    set_language(wanted_language(Preferences()))  # for a refusal of --lang itself
+    preferences = Preferences(chosen_language(arguments))
     set_language(wanted_language(preferences))
     given, overrides = parse(arguments, fit=False)
     _start_log()

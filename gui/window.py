@@ -9,9 +9,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenuBar, QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from core.messages import tr
+from core.teaching.lessons import Tab
 from gui.actions.files import FileMenu
-from gui.actions.keeper import Keeper
 from gui.actions.menus import EditMenu, HelpMenu, LessonsMenu, ViewMenu
+from gui.actions.prompts import FilePrompts
 from gui.actions.running import RunMenu
 from gui.panels.controls import Controls
 from gui.panels.data.panel import DataPanel
@@ -27,26 +28,27 @@ from gui.plots.pictures import Picture
 from gui.state.adviser import Adviser
 from gui.state.autosave import Autosave
 from gui.state.course import Course
+from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.storage import Storage
-from gui.state.view import Frame
 from gui.theme import Theme
-from gui.widgets.parts import column, commit_typing, holder
+from gui.widgets.commands import commit_typing
+from gui.widgets.layout import column, holder
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 GAP = 6
 
 
-class Contents(QWidget):
+class Panels(QWidget):
     """Everything in the window. It holds no state, so a new language or theme simply makes another."""
 
     def __init__(self, window: "Window", theme: Theme) -> None:
         super().__init__(window)
-        lab, storage, keeper, course = window.lab, window.storage, window.keeper, window.course
+        lab, storage, prompts, course = window.lab, window.storage, window.prompts, window.course
         self._lab, self._course = lab, course
         self.bar = QMenuBar(window)
         run_menu = RunMenu(self.bar, lab, window.adviser, theme)
-        transport = Transport(lab, theme, run_menu.transport)
+        transport = Transport(lab, window.adviser, theme, run_menu.transport)
         self.lesson, self.data = LessonPanel(course, theme), DataPanel(lab, storage, theme)
         self._side = QTabWidget()
         self._side.addTab(self.lesson, tr("Lesson"))
@@ -57,11 +59,11 @@ class Contents(QWidget):
         side.setStretch(0, 1)
         cards = ContourCard(lab, theme), FitCard(lab, theme), CurveCard(lab, theme)
         self.plots = [card.plot for card in cards]
-        self.tabs: dict[str, Inspector | Weights | Predict | RunsTable] = {
-            "step": Inspector(lab, theme),
-            "weights": Weights(lab, theme),
-            "predict": Predict(lab, theme),
-            "runs": RunsTable(lab, theme, run_menu.pin, run_menu.comparisons),
+        self.tabs: dict[Tab, Inspector | Weights | Predict | RunsTable] = {
+            Tab.STEP: Inspector(lab, theme),
+            Tab.WEIGHTS: Weights(lab, theme),
+            Tab.PREDICT: Predict(lab, theme),
+            Tab.RUNS: RunsTable(lab, theme, run_menu.pin, run_menu.comparisons),
         }
         titles = dict(
             zip(self.tabs, (tr("This step"), tr("Weights"), tr("Predict"), tr("Runs")), strict=True)
@@ -91,11 +93,11 @@ class Contents(QWidget):
         pictures.append(Picture("all", tr("All three"), self.plots))
         commands = self.data.commands
         for menu in (
-            FileMenu(self.bar, lab, storage, keeper, theme, pictures),
+            FileMenu(self.bar, lab, storage, prompts, theme, pictures),
             EditMenu(self.bar, lab, (commands.cells, commands.rows, commands.columns)),
             run_menu,
             ViewMenu(self.bar, lab, titles, self._reframe),
-            LessonsMenu(self.bar, course, storage, keeper),
+            LessonsMenu(self.bar, course, storage, prompts),
             HelpMenu(self.bar, theme),
         ):
             self.bar.addMenu(menu)
@@ -107,12 +109,12 @@ class Contents(QWidget):
 
     def _draw(self, frame: Frame) -> None:
         """Of the tabs, only the one in front is drawn."""
-        tab = self.tabs[frame.looks.tab]
+        tab = self.tabs[frame.options.tab]
         self._readings.setCurrentWidget(tab)
         tab.draw(frame)
 
     def _choose_tab(self, index: int) -> None:
-        if (name := list(self.tabs)[index]) != self._lab.view.looks.tab:
+        if (name := list(self.tabs)[index]) != self._lab.view.options.tab:
             self._lab.view.set(tab=name)
 
     def _reframe(self) -> None:
@@ -131,12 +133,12 @@ class Window(QMainWindow):
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self.lab, self.storage, self.course, self.adviser = lab, Storage(lab), Course(lab), Adviser(lab)
-        self.autosave, self.keeper = Autosave(lab, self.storage), Keeper(self, lab, self.storage)
-        self.contents: Contents | None = None
+        self.autosave, self.prompts = Autosave(lab, self.storage), FilePrompts(self, lab, self.storage)
+        self.panels: Panels | None = None
         self._may_close = False
-        self.course.leave_wanted.connect(self.keeper.before_leaving_page)
-        self.autosave.recovery_wanted.connect(self.keeper.before_replacing)
-        lab.desk_changed.connect(self._show_title)
+        self.course.leave_wanted.connect(self.prompts.before_leaving_page)
+        self.autosave.recovery_wanted.connect(self.prompts.before_replacing)
+        lab.workspace_changed.connect(self._show_title)
         self.setAcceptDrops(True)
         if not self.restoreGeometry(self._recalled("geometry")):
             room = self.screen().availableSize()
@@ -145,31 +147,30 @@ class Window(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def clear(self) -> None:
-        if old := self.contents:
+        if old := self.panels:
             commit_typing()
             self._remember_layout()
-            self.contents = None
+            self.panels = None
             for part in (old.bar, old):  # at once, so that nothing old hears of the next frame
                 shiboken6.delete(part)
 
     def build(self, theme: Theme) -> None:
         self._layout_key = "presenting" if theme.scale > 1 else "layout"
-        self.contents = Contents(self, theme)
-        self.setMenuBar(self.contents.bar)
-        self.setCentralWidget(self.contents)
-        for splitter in self.contents.findChildren(QSplitter):
+        self.panels = Panels(self, theme)
+        self.setMenuBar(self.panels.bar)
+        self.setCentralWidget(self.panels)
+        for splitter in self.panels.findChildren(QSplitter):
             splitter.restoreState(self._recalled(f"{self._layout_key}/{splitter.objectName()}"))
-        self.lab.runs.describe()
         self.lab.redraw()
         self._show_title()
-        self.contents.plots[0].setFocus()
+        self.panels.plots[0].setFocus()
 
     def open(self, path: Path) -> None:
         commit_typing()
         if path.suffix.lower() == ".toml":
             self.course.open(path)
         else:
-            self.keeper.before_replacing(partial(self.storage.open, path))
+            self.prompts.before_replacing(partial(self.storage.open, path))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -184,7 +185,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         commit_typing()
         if not self._may_close:
-            self.keeper.before_replacing(self._allow_closing)
+            self.prompts.before_replacing(self._allow_closing)
         event.setAccepted(self._may_close)
         if self._may_close:
             self._remember_layout()
@@ -201,8 +202,8 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, self.close)  # for an answer that comes only after a save
 
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{self.keeper.title.replace('[*]', '[*][*]')}[*] – Descent Lab")
-        self.setWindowModified(self.lab.desk.modified)
+        self.setWindowTitle(f"{self.prompts.title.replace('[*]', '[*][*]')}[*] – Descent Lab")
+        self.setWindowModified(self.lab.workspace.modified)
 
     def _recalled(self, key: str) -> QByteArray:
         return QByteArray.fromHex(self.lab.preferences.get(key).encode())

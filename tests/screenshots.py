@@ -32,7 +32,7 @@ def comparison(app):
 
 def lesson(app):
     app.do("lesson_3")
-    app.fill(app.contents.lesson.exercise.answer, "1.1, 2.5")
+    app.fill(app.panels.lesson.exercise.answer, "1.1, 2.5")
     app.press("F7", "F7")
 
 
@@ -46,7 +46,7 @@ def prediction(app):
     app.do("sample_penguins")
     app.click("bowl")
     app.press("F8", "Ctrl+3")
-    for field, text in zip(app.contents.tabs["predict"].fields, ("45", "240"), strict=True):
+    for field, text in zip(app.panels.tabs["predict"].fields, ("45", "240"), strict=True):
         app.fill(field, text)
 
 
@@ -62,7 +62,7 @@ def shortcuts(app):
 
 def importing(app):
     path = ROOT / "resources" / "datasets" / "penguins.csv"
-    ImportDialog(app.window, app.lab.worker, app.contents.plots[0].theme, path, Options()).show()
+    ImportDialog(app.window, app.lab.worker, app.panels.plots[0].theme, path, Options()).show()
 
 
 SCENES = steps, comparison, lesson, weights, prediction, presentation, shortcuts, importing

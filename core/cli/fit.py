@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from core.api import Result, finish
+from core.api import finish
 from core.cli.options import chosen_language, parse
 from core.data.progress import Progress
 from core.files.experiments import is_experiment, save_experiment
@@ -19,11 +19,14 @@ from core.files.snapshot import Snapshot
 from core.files.spreadsheets import save_history
 from core.messages import InputError, listed, set_language, shortened, system_language, tr
 from core.notation import equation, number, sub
-from core.teaching.compare import traits
-from core.teaching.diagnose import diagnose
+from core.teaching.findings.diagnose import diagnose
+from core.teaching.findings.finding import Finding
 from core.teaching.model import r_squared, rmse
-from core.training.run import STATUS_NAMES, Run
-from core.training.settings import typed_numbers
+from core.teaching.names import STATUS_NAMES
+from core.teaching.report import make_report
+from core.teaching.traits import traits
+from core.training.run import Run, Status
+from core.typed import typed_numbers
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -37,7 +40,10 @@ def main(arguments: Sequence[str]) -> int:
         session, notes = open_file(given.file, overrides, progress)
     with _shown(tr("Descending")) as progress:
         session, run = finish(session, progress)
-    report = Result(run, notes).report(None if given.predict is None else typed_numbers(given.predict))
+        findings = diagnose(run, progress)
+    report = make_report(
+        run, notes, findings, None if given.predict is None else typed_numbers(given.predict)
+    )
     with _shown(tr("Saving")) as progress:
         if given.save:
             save_experiment(Path(given.save), Snapshot.of(session), progress)
@@ -45,8 +51,10 @@ def main(arguments: Sequence[str]) -> int:
             save_history(Path(given.history), run, progress)
         if given.script:
             save_script(Path(given.script), run, progress)
-    print(json.dumps(report, ensure_ascii=False) if given.json else "\n".join(_summary(run, report)))
-    return 3 if report["status"] == "diverged" else 0
+    print(
+        json.dumps(report, ensure_ascii=False) if given.json else "\n".join(_summary(run, report, findings))
+    )
+    return 3 if run.outcome is Status.DIVERGED else 0
 
 
 @contextmanager
@@ -67,13 +75,13 @@ def _shown(label: str) -> Iterator[Progress]:
             print("\r" + " " * 30 + "\r", end="", file=sys.stderr)
 
 
-def _summary(run: Run, report: dict[str, Any]) -> Iterator[str]:
+def _summary(run: Run, report: dict[str, Any], findings: list[Finding]) -> Iterator[str]:
     problem, data = run.problem, run.problem.data
     cost, weights = float(run.record.costs[-1]), run.weights(run.last)
-    settings = ", ".join(filter(None, traits(run)[:5]))
+    settings = ", ".join(traits(run).method)
     if limit := report["alpha_limit"]:
         settings += tr(" (stable below {limit})", limit=number(limit))
-    outcome = tr(STATUS_NAMES[report["status"]])
+    outcome = tr(STATUS_NAMES[run.outcome])
     yield from _aligned(
         [
             [
@@ -92,7 +100,7 @@ def _summary(run: Run, report: dict[str, Any]) -> Iterator[str]:
                 tr(
                     "J = {cost} (least squares: {least})",
                     cost=number(cost, 6),
-                    least=number(problem.bowl.least_cost, 6),
+                    least=number(problem.objective.least_cost, 6),
                 ),
             ],
             [tr("Fit"), f"R² = {number(r_squared(data, cost))}, RMSE = {number(rmse(cost))}"],
@@ -113,7 +121,9 @@ def _summary(run: Run, report: dict[str, Any]) -> Iterator[str]:
     yield equation(data.target, data.names, weights)
     if report["prediction"] is not None:
         yield tr("Prediction: {target} = {value}", target=data.target, value=number(report["prediction"], 6))
-    remedies = {str(finding.message): f" [{finding.fix.label}]" for finding in diagnose(run) if finding.fix}
+    remedies = {
+        str(finding.message): "".join(f" [{fix.label}]" for fix in finding.fixes) for finding in findings
+    }
     if report["messages"]:
         yield ""
         yield from (

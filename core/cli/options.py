@@ -8,13 +8,15 @@ from typing import NoReturn
 from core.data.reading import Options
 from core.files.opening import Overrides
 from core.messages import LANGUAGES, InputError, later, listed, nearest_language, shortened, tr
-from core.training.settings import CHOICES, Settings, parse_setting
+from core.training.settings import CHOICES, Settings
+from core.typed import typed_setting
 
 _SETTINGS = {
     "scaling": ("|".join(CHOICES["scaling"]), later("feature scaling (default: standard)")),
     "rule": ("|".join(CHOICES["rule"]), later("update rule (default: simultaneous)")),
     "alpha": ("A", later("learning rate (default: a stable round value for the data)")),
-    "beta": ("B", later("momentum's β (default: 0.9)")),
+    "beta": ("B", later("β of momentum, Nesterov and RMSProp (default: 0.9)")),
+    "decay": ("D", later("the step from iteration k uses α / (1 + D·k) (default: 0)")),
     "batching": ("|".join(CHOICES["batching"]), later("rows of one iteration (default: full)")),
     "batch_size": ("B", later("rows in a batch")),
     "seed": ("S", later("seed of the batches and of a random start (default: 0)")),
@@ -72,7 +74,12 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
         if fit
         else tr("Open the window of Descent Lab. For a report with no window, see: descent-lab fit --help")
     )
-    parser = _Parser(prog="descent-lab" + " fit" * fit, description=about, add_help=False, allow_abbrev=False)
+    parser = _Parser(
+        prog="descent-lab fit" if fit else "descent-lab",
+        description=about,
+        add_help=False,
+        allow_abbrev=False,
+    )
     parser.usage = "%(prog)s FILE [options]" if fit else "%(prog)s [FILE] [options]"
     group = parser.add_argument_group(tr("options"))
     group.add_argument(
@@ -98,7 +105,7 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
     given = parser.parse_args(_joined(arguments))
 
     settings = {
-        key: parse_setting(key, text) for key in _SETTINGS if (text := getattr(given, key)) is not None
+        key: typed_setting(key, text) for key in _SETTINGS if (text := getattr(given, key)) is not None
     }
     if given.file is None and (given.feature or any(getattr(given, key) for key in _READING)):
         raise InputError("Columns and import options need a FILE to apply to.")

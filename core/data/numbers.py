@@ -187,7 +187,7 @@ def styles(columns: Sequence[Sequence[str]], separator: str = "", point: str | N
 
 def _points(digits: str) -> str:
     """The decimal marks with which these digits are a number: both for 12 and for 1,234."""
-    return "." * bool(_DIGITS["."].fullmatch(digits)) + "," * bool(_DIGITS[","].fullmatch(digits))
+    return "".join(mark for mark in ".," if _DIGITS[mark].fullmatch(digits))
 
 
 def _two_way(column: Sequence[Parts]) -> list[str]:

@@ -150,7 +150,9 @@ def _read_workbook(book: Workbook, options: Options, progress: Progress, preview
     if found is None:
         raise refusal or InputError("The file is empty.")
     template = later("Read the sheet “{name}”, one of {count}.")
-    note = [Message("sheet", template, name=found.used.sheet, count=len(book.names))] * (len(names) > 1)
+    note = (
+        [Message("sheet", template, name=found.used.sheet, count=len(book.names))] if len(names) > 1 else []
+    )
     return replace(found, sheets=tuple(book.names), notes=(*found.notes, *note))
 
 

@@ -27,7 +27,13 @@ from core.training.run import Segment
 from core.training.settings import Settings, is_number
 
 SUFFIX = ".descent"
-VERSION = 1
+VERSION = 2
+# What version 1 lacks. An experiment that uses none of it is written as version 1, which older copies open.
+_NEW_KEYS = ("decay",)
+_OLD_CHOICES = {
+    "rule": ("simultaneous", "sequential", "momentum", "adam", "newton"),
+    "scaling": ("none", "minmax", "mean", "standard"),
+}
 MAX_BYTES = 2_000_000_000
 MAX_SEGMENTS = 100_000
 BLOCK = 16_384  # rows
@@ -61,7 +67,7 @@ def _pieces(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
     tables = list(dict.fromkeys([experiment.table, *(trace.table for trace in snapshot.pinned)]))
 
     def written(trace: Trace) -> dict[str, object]:
-        segments = [asdict(segment) for segment in trace.segments]
+        segments = [{"first": each.first, "settings": _stored(each.settings)} for each in trace.segments]
         return {
             "table": tables.index(trace.table),
             "roles": asdict(trace.roles),
@@ -71,9 +77,9 @@ def _pieces(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
 
     head = {
         "format": "descent-lab",
-        "version": VERSION,
+        "version": _version(snapshot),
         "roles": asdict(experiment.roles),
-        "settings": asdict(experiment.settings),
+        "settings": _stored(experiment.settings),
         "run": snapshot.run and written(snapshot.run),
         "pinned": list(map(written, snapshot.pinned)),
         "cursor": snapshot.cursor,
@@ -81,17 +87,38 @@ def _pieces(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
     yield json.dumps(head, indent=1).removesuffix("\n}") + ',\n "tables": ['
     for t, table in enumerate(tables):
         edges = np.flatnonzero(np.diff(table.left_out.array(), prepend=False, append=False))
-        yield "," * bool(t) + f'\n  {{"rows": {len(table)}, "left_out": {edges.reshape(-1, 2).tolist()}'
+        yield _comma(t) + f'\n  {{"rows": {len(table)}, "left_out": {edges.reshape(-1, 2).tolist()}'
         yield ', "columns": ['
         for c, column in enumerate(table.columns):
-            yield "," * bool(c) + f'\n   {{"name": {_json(column.name)}, "unit": {_json(column.unit)}'
+            yield _comma(c) + f'\n   {{"name": {_json(column.name)}, "unit": {_json(column.unit)}'
             yield ', "blocks": ['
             for start in range(0, len(table), BLOCK):
                 progress((t + (c + start / len(table)) / len(table.columns)) / len(tables))
-                yield "," * bool(start) + _block(column, start)
+                yield _comma(start) + _block(column, start)
             yield "]}"
         yield "]}"
     yield "]\n}\n"
+
+
+def _stored(settings: Settings) -> dict[str, object]:
+    unused = [key for key in _NEW_KEYS if getattr(settings, key) == getattr(Settings, key)]
+    return {key: value for key, value in asdict(settings).items() if key not in unused}
+
+
+def _version(snapshot: Snapshot) -> int:
+    traces = [*snapshot.pinned, *filter(None, [snapshot.run])]
+    for settings in (
+        snapshot.experiment.settings,
+        *(each.settings for trace in traces for each in trace.segments),
+    ):
+        stored = _stored(settings)
+        if stored.keys() & _NEW_KEYS or any(stored[key] not in old for key, old in _OLD_CHOICES.items()):
+            return VERSION
+    return 1
+
+
+def _comma(index: int) -> str:
+    return "," if index else ""
 
 
 def _json(value: object) -> str:
@@ -175,9 +202,9 @@ def _settings(parent: object) -> Settings:
 def _roles(parent: object, table: Table) -> Roles:
     roles, width = _take(parent, "roles", dict), len(table.columns)
     target, features = _take(roles, "target", range(-1, width)), _take(roles, "features", list)
-    if not all(_is_in(index, range(width)) for index in features) or len({target, *features}) <= len(
-        features
-    ):
+    if not all(_is_in(index, range(width)) for index in features):
+        raise _bad("features")
+    if len({target, *features}) < len(features) + 1:  # a column is used twice
         raise _bad("features")
     return Roles(target, tuple(features))
 

@@ -7,7 +7,7 @@ from core.data.roles import Roles
 from core.data.table import Table
 from core.experiment import Experiment, Session
 from core.training.problem import Problem
-from core.training.run import Run, Segment, replay
+from core.training.run import Run, RunView, Segment, replay
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Trace:
     last: int
 
     @classmethod
-    def of(cls, run: Run) -> "Trace":
-        return cls(run.problem.data.table, run.problem.data.roles, tuple(run.segments), run.last)
+    def of(cls, run: RunView) -> "Trace":
+        return cls(run.problem.data.table, run.problem.data.roles, run.segments, run.last)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from core.data.table import Table
 from core.files.atomic import write_atomically
 from core.messages import tr
 from core.notation import sub
-from core.training.run import Run
+from core.training.run import RunView
 
 CELLS_AT_ONCE = 10_000
 
@@ -27,7 +27,7 @@ def save_table(path: Path, table: Table, progress: Progress = silent) -> None:
     _save(path, [column.label for column in table.columns], len(table), rows, progress)
 
 
-def save_history(path: Path, run: Run, progress: Progress = silent) -> None:
+def save_history(path: Path, run: RunView, progress: Progress = silent) -> None:
     """One row for each iteration from 0. A row's α is that of the step leaving it."""
     names = [tr("intercept"), *run.problem.data.names]
     header = [
@@ -42,8 +42,8 @@ def save_history(path: Path, run: Run, progress: Progress = silent) -> None:
         read = run.rows_read(np.array(span)).tolist()
         costs, thetas = run.record.costs[span].tolist(), run.record.thetas[span].tolist()
         for k, rows_read, cost, theta in zip(span, read, costs, thetas, strict=True):
-            settings = run.settings_at(k)
-            yield [k, rows_read, cost, "" if settings.rule == "newton" else settings.alpha, *theta]
+            plan = run.plan_at(k)
+            yield [k, rows_read, cost, plan.alpha_at(k) if plan.rule.uses_alpha else "", *theta]
 
     _save(path, header, run.last + 1, rows, progress)
 

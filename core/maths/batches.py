@@ -5,6 +5,7 @@ and a saved run must replay the same for ever.
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
 
 import numpy as np
@@ -13,25 +14,42 @@ from numpy.typing import NDArray
 from core.maths.cost import Indices, Vector
 
 
+class Batching(StrEnum):
+    FULL = "full"
+    MINIBATCH = "minibatch"
+    STOCHASTIC = "stochastic"
+
+
 @dataclass(frozen=True)
 class Batches:
-    """`size` of `count` rows an iteration: dealt into piles each epoch, or else drawn at random."""
+    """`size` of `count` rows an iteration: every row once in each epoch, or else drawn at random."""
 
     count: int
     size: int
-    dealt: bool
+    in_epochs: bool
     shuffle: bool
     seed: int
 
     @property
-    def piles(self) -> int:
+    def per_epoch(self) -> int:
         return -(-self.count // self.size)
+
+    @property
+    def noisy(self) -> bool:
+        """Whether an iteration sees anything but exactly all the rows."""
+        return not self.in_epochs or self.size < self.count
+
+    @property
+    def smallest(self) -> int:
+        """An epoch's last batch can be short."""
+        left_over = self.count % self.size if self.in_epochs else 0
+        return left_over or self.size
 
     def read_before(self, iteration: Indices) -> Indices:
         """How many rows the iterations before this one read."""
-        if not self.dealt:
+        if not self.in_epochs:
             return iteration * self.size
-        return iteration // self.piles * self.count + iteration % self.piles * self.size
+        return iteration // self.per_epoch * self.count + iteration % self.per_epoch * self.size
 
     def rows(self, first: int, last: int) -> tuple[Indices, list[int]]:
         """The rows of iterations `first` to `last` − 1, end to end, and where each batch starts and ends."""
@@ -39,10 +57,10 @@ class Batches:
         start, stop = int(edges[0]), int(edges[-1])
         if not self.shuffle:
             rows = np.arange(start, stop) % self.count
-        elif self.dealt:
+        elif self.in_epochs:
             epoch, skip = divmod(start, self.count)
             epochs = -(-stop // self.count) - epoch
-            rows = _deals(self.seed, self.count, epoch, epochs)[skip : skip + stop - start]
+            rows = _shuffled(self.seed, self.count, epoch, epochs)[skip : skip + stop - start]
         else:
             rows = (_bits(self.seed, start, stop - start) % np.uint64(self.count)).astype(np.intp)
         return rows, (edges - start).tolist()
@@ -60,7 +78,7 @@ def _bits(seed: int, skip: int, count: int) -> NDArray[np.uint64]:
 
 
 @lru_cache(maxsize=4)
-def _deals(seed: int, count: int, first: int, epochs: int) -> Indices:
+def _shuffled(seed: int, count: int, first: int, epochs: int) -> Indices:
     """The rows in shuffled order, for several epochs end to end.
 
     Each row gets 32 random bits and the rows are sorted by them. With the row's number in the low bits,

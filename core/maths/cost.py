@@ -1,6 +1,6 @@
 """The model, its cost and the cost's gradient."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,39 +10,78 @@ Matrix = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
-class Rows(NamedTuple):
-    """Training rows: `x` is (rows, n + 1), its first column being x₀, and `y` is (rows,).
+def hypothesis(x: Matrix, theta: Vector) -> Vector:
+    """h(x) = θᵀx, for every row at once."""
+    return x @ theta
 
-    `size` is the N of the formulas. It differs from `len(y)` only for the condensed rows of a `Bowl`.
+
+class SquaredError(NamedTuple):
+    """J(θ) = 1/(2N) · Σᵢ (h(x⁽ⁱ⁾) − y⁽ⁱ⁾)²
+
+    `x` is (rows, n + 1), its first column being x₀, and `y` is (rows,). `size` is N, which differs from
+    `len(y)` only for the condensed rows inside a `Quadratic`.
     """
 
     x: Matrix
     y: Vector
     size: int
 
+    def costs(self, thetas: Matrix) -> Vector:
+        # einsum adds in one order however many θs there are. BLAS does not, and a replay must match exactly.
+        errors = np.einsum("kj,ij->ki", thetas, self.x) - self.y
+        squares: Vector = np.einsum("ki,ki->k", errors, errors)
+        return squares / (2 * self.size)
 
-def hypothesis(x: Matrix, theta: Vector) -> Vector:
-    """h(x) = θᵀx, for every row at once."""
-    return x @ theta
+    def gradient(self, theta: Vector) -> Vector:
+        """∂J/∂θⱼ = 1/N · Σᵢ (h(x⁽ⁱ⁾) − y⁽ⁱ⁾) · xⱼ⁽ⁱ⁾, for every j at once."""
+        x, y, size = self
+        errors = hypothesis(x, theta) - y
+        return errors @ x / size
+
+    @property
+    def hessian(self) -> Matrix:
+        """H = XᵀX / N"""
+        return self.x.T @ self.x / self.size
+
+    def bowl_at(self, theta: Vector) -> "SquaredError":
+        return SquaredError(self.x, hypothesis(self.x, theta) - self.y, self.size)
+
+    def point(self, theta: Vector) -> "Point":
+        return _MovingErrors(self, hypothesis(self.x, theta) - self.y)
 
 
-def cost(rows: Rows, theta: Vector) -> float:
-    """J(θ) = 1/(2N) · Σᵢ (h(x⁽ⁱ⁾) − y⁽ⁱ⁾)²"""
-    errors = hypothesis(rows.x, theta) - rows.y
-    return float(errors @ errors) / (2 * rows.size)
+class Cost(Protocol):
+    """J on the rows that one iteration reads: all that a rule can ask of it."""
+
+    @property
+    def size(self) -> int:
+        """How many rows those are."""
+
+    def costs(self, thetas: Matrix) -> Vector:
+        """J for each row of `thetas`."""
+
+    def gradient(self, theta: Vector) -> Vector: ...
+
+    def bowl_at(self, theta: Vector) -> SquaredError:
+        """The squared error in d that has the slope and the curvature of J(θ − d) at d = 0."""
+
+    def point(self, theta: Vector) -> "Point": ...
 
 
-def gradient(rows: Rows, theta: Vector) -> Vector:
-    """∂J/∂θⱼ = 1/N · Σᵢ (h(x⁽ⁱ⁾) − y⁽ⁱ⁾) · xⱼ⁽ⁱ⁾, for every j at once."""
-    errors = hypothesis(rows.x, theta) - rows.y
-    return errors @ rows.x / rows.size
+class Point(Protocol):
+    """A θ that moves one parameter at a time, so that a partial derivative reads one column and not all."""
+
+    def partial(self, j: int) -> float: ...
+
+    def move(self, j: int, by: float) -> None: ...
 
 
-def costs(rows: Rows, thetas: Matrix) -> Vector:
-    """J for each row of `thetas`.
+class _MovingErrors:
+    def __init__(self, cost: SquaredError, errors: Vector) -> None:
+        self._columns, self._size, self._errors = cost.x.T, cost.size, errors
 
-    einsum adds in one order however many θs there are. BLAS does not, and a replay must give the same bits.
-    """
-    errors = np.einsum("kj,ij->ki", thetas, rows.x) - rows.y
-    squares: Vector = np.einsum("ki,ki->k", errors, errors)
-    return squares / (2 * rows.size)
+    def partial(self, j: int) -> float:
+        return float(self._errors @ self._columns[j]) / self._size
+
+    def move(self, j: int, by: float) -> None:
+        self._errors += by * self._columns[j]

@@ -1,78 +1,255 @@
-"""The update rules. Each is a pure function that makes one iteration."""
+"""The update rules. Each makes one iteration as a pure function, and knows which α suits it.
 
-from collections.abc import Callable
-from typing import NamedTuple
+g is ∇J at the present θ. Squares and roots go element by element.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from types import MappingProxyType
+from typing import Any, ClassVar, assert_never
 
 import numpy as np
 
-from core.maths.cost import Rows, Vector, gradient, hypothesis
-from core.maths.quadratic import least_squares
+from core.maths.batches import Batches
+from core.maths.cost import Cost, Vector
+from core.maths.least_squares import least_squares
+from core.maths.objective import Objective
+from core.maths.stability import sequential_limit
 
-BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
-
-
-class State(NamedTuple):
-    """What momentum and Adam carry from one iteration to the next."""
-
-    velocity: Vector
-    squares: Vector
-    steps: int
-
-    @classmethod
-    def fresh(cls, parameters: int) -> "State":
-        return cls(np.zeros(parameters), np.zeros(parameters), 0)
+EPSILON = 1e-8
+Named = Mapping[str, Any]  # each value is a number, or a vector with an entry for each θⱼ
+NOTHING: Named = MappingProxyType({})
 
 
-# The new θ, the new state, and the rule's working: the partial derivatives that it used.
-Step = tuple[Vector, State, Vector]
-Rule = Callable[[Rows, Vector, State, float, float], Step]
+class Step:
+    """The new θ, the partials used, the state for the next step, and any other intermediates by name."""
+
+    __slots__ = ("g", "state", "terms", "theta")
+
+    def __init__(self, theta: Vector, g: Vector, state: Named = NOTHING, terms: Named = NOTHING) -> None:
+        self.theta, self.g, self.state, self.terms = theta, g, state, terms
 
 
-def simultaneous(rows: Rows, theta: Vector, state: State, alpha: float, beta: float) -> Step:
+@dataclass(frozen=True)
+class Rule(ABC):
+    """A rule's fields are its hyperparameters."""
+
+    uses_alpha: ClassVar[bool] = True
+    in_turn: ClassVar[bool] = False  # each θⱼ moves before the next partial is taken
+
+    @property
+    def uses_beta(self) -> bool:
+        return hasattr(self, "beta")
+
+    def start(self, parameters: int) -> Named:
+        """The state before the first step."""
+        return NOTHING
+
+    @abstractmethod
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step: ...
+
+    @abstractmethod
+    def limit(self, f: Objective) -> float | None:
+        """The α above which it diverges on the full batch, if there is one."""
+
+    def suggest(self, f: Objective, theta: Vector, batches: Batches) -> float:
+        """An α that never overshoots, and on a round bowl still takes enough steps to watch."""
+        share = min(0.5 if batches.noisy else 1.0, max(0.3, f.curvature.condition / 50))
+        return share / f.steepness(batches)
+
+    def pace(self, alpha: float) -> float:
+        """The α at which plain descent would get along as fast, when both are small."""
+        return alpha
+
+    def extra_work(self, parameters: int) -> int:
+        """What a step costs besides its gradient, counted in rows read."""
+        return 0
+
+
+@dataclass(frozen=True)
+class Simultaneous(Rule):
     """θⱼ ← θⱼ − α · ∂J/∂θⱼ, with every partial taken at the same θ."""
-    partials = gradient(rows, theta)
-    return theta - alpha * partials, state, partials
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        g = f.gradient(theta)
+        return Step(theta - alpha * g, g)
+
+    def limit(self, f: Objective) -> float:
+        return 2 / f.curvature.steepest
 
 
-def sequential(rows: Rows, theta: Vector, state: State, alpha: float, beta: float) -> Step:
+@dataclass(frozen=True)
+class Sequential(Rule):
     """θⱼ ← θⱼ − α · ∂J/∂θⱼ, with each partial taken after the parameters before it have moved."""
-    partials = np.empty_like(theta)
-    errors = hypothesis(rows.x, theta) - rows.y
-    for j, x_j in enumerate(rows.x.T):
-        partials[j] = errors @ x_j / rows.size
-        errors = errors - alpha * partials[j] * x_j  # the errors at the half-moved point
-    return theta - alpha * partials, state, partials
+
+    in_turn = True
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        point, partials = f.point(theta), np.empty_like(theta)
+        for j in range(len(theta)):
+            partials[j] = partial = point.partial(j)
+            point.move(j, -alpha * partial)
+        return Step(theta - alpha * partials, partials)
+
+    def limit(self, f: Objective) -> float:
+        return sequential_limit(f.curvature.hessian)
+
+    def extra_work(self, parameters: int) -> int:
+        return 1000
 
 
-def momentum(rows: Rows, theta: Vector, state: State, alpha: float, beta: float) -> Step:
-    """v ← βv + ∇J, then θ ← θ − αv."""
-    partials = gradient(rows, theta)
-    velocity = beta * state.velocity + partials
-    return theta - alpha * velocity, State(velocity, state.squares, state.steps + 1), partials
+@dataclass(frozen=True)
+class Momentum(Rule):
+    """v ← βv + g, then θ ← θ − αv."""
+
+    beta: float
+
+    def start(self, parameters: int) -> Named:
+        return {"v": np.zeros(parameters)}
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        g = f.gradient(theta)
+        v = self.beta * state["v"] + g
+        return Step(theta - alpha * v, g, {"v": v})
+
+    def limit(self, f: Objective) -> float:
+        return 2 * (1 + self.beta) / f.curvature.steepest
+
+    def suggest(self, f: Objective, theta: Vector, batches: Batches) -> float:
+        return super().suggest(f, theta, batches) * (1 - self.beta)
+
+    def pace(self, alpha: float) -> float:
+        return alpha / (1 - self.beta)
 
 
-def adam(rows: Rows, theta: Vector, state: State, alpha: float, beta: float) -> Step:
-    """m ← β₁m + (1 − β₁)∇J and v ← β₂v + (1 − β₂)(∇J)², then θ ← θ − α · m̂ / (√v̂ + ε)."""
-    partials = gradient(rows, theta)
-    state = State(
-        BETA_1 * state.velocity + (1 - BETA_1) * partials,
-        BETA_2 * state.squares + (1 - BETA_2) * partials**2,
-        state.steps + 1,
-    )
-    mean, squares = unbiased(state)
-    return theta - alpha * mean / (np.sqrt(squares) + EPSILON), state, partials
+@dataclass(frozen=True)
+class Nesterov(Momentum):
+    """v ← βv + g, then θ ← θ − α(g + βv)."""
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        g = f.gradient(theta)
+        v = self.beta * state["v"] + g
+        return Step(theta - alpha * (g + self.beta * v), g, {"v": v})
+
+    def limit(self, f: Objective) -> float:
+        return 2 * (1 + self.beta) / ((1 + 2 * self.beta) * f.curvature.steepest)
 
 
-def unbiased(state: State) -> tuple[Vector, Vector]:
-    """Adam's m̂ and v̂: its two averages, corrected for having started at zero."""
-    return state.velocity / (1 - BETA_1**state.steps), state.squares / (1 - BETA_2**state.steps)
+@dataclass(frozen=True)
+class Adaptive(Rule):
+    """A rule that divides by the gradient's size, so that its steps are about α long in θ's own units."""
+
+    strides: ClassVar[int]  # the suggested α is the way to the optimum divided by this
+
+    def limit(self, f: Objective) -> None:
+        return None
+
+    def suggest(self, f: Objective, theta: Vector, batches: Batches) -> float:
+        gaps = np.abs(f.optimum - theta)
+        # Every θⱼ moves that far, so the one that h is most sensitive to sets a ceiling.
+        reach = f.natural_sizes.min() * max(1.0, (gaps / f.natural_sizes).max())
+        distance = float(min(gaps.max() or 1.0, 300 * reach))
+        return distance / (self.strides * (5 if batches.noisy else 1))
 
 
-def newton(rows: Rows, theta: Vector, state: State, alpha: float, beta: float) -> Step:
-    """θ ← θ − H⁺∇J. With H = XᵀX/N, H⁺∇J is the least-squares solution of X·d = errors."""
-    errors = hypothesis(rows.x, theta) - rows.y
-    return theta - least_squares(rows.x, errors), state, gradient(rows, theta)
+@dataclass(frozen=True)
+class AdaGrad(Adaptive):
+    """s ← s + g², then θ ← θ − αg / (√s + ε)."""
+
+    strides = 2  # its steps only ever shorten
+
+    def start(self, parameters: int) -> Named:
+        return {"s": np.zeros(parameters)}
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        g = f.gradient(theta)
+        s = state["s"] + g**2
+        return Step(theta - alpha * g / (np.sqrt(s) + EPSILON), g, {"s": s})
 
 
-RULES: dict[str, Rule] = {rule.__name__: rule for rule in (simultaneous, sequential, momentum, adam, newton)}
-REMEMBERING = ("momentum", "adam")
+@dataclass(frozen=True)
+class RMSProp(Adaptive):
+    """s ← βs + (1 − β)g², then θ ← θ − αg / (√s + ε)."""
+
+    beta: float
+    strides = 100  # it ends by hopping about α/2 either side of the optimum
+
+    def start(self, parameters: int) -> Named:
+        return {"s": np.zeros(parameters)}
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        g = f.gradient(theta)
+        s = self.beta * state["s"] + (1 - self.beta) * g**2
+        return Step(theta - alpha * g / (np.sqrt(s) + EPSILON), g, {"s": s})
+
+
+@dataclass(frozen=True)
+class Adam(Adaptive):
+    """m ← β₁m + (1 − β₁)g and v ← β₂v + (1 − β₂)g², then θ ← θ − α · m̂ / (√v̂ + ε)."""
+
+    beta_1: float = 0.9
+    beta_2: float = 0.999
+    strides = 10
+
+    def start(self, parameters: int) -> Named:
+        return {"m": np.zeros(parameters), "v": np.zeros(parameters), "t": 0}
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        g, t = f.gradient(theta), state["t"] + 1
+        m = self.beta_1 * state["m"] + (1 - self.beta_1) * g
+        v = self.beta_2 * state["v"] + (1 - self.beta_2) * g**2
+        m_hat, v_hat = m / (1 - self.beta_1**t), v / (1 - self.beta_2**t)  # both averages began at zero
+        theta = theta - alpha * m_hat / (np.sqrt(v_hat) + EPSILON)
+        return Step(theta, g, {"m": m, "v": v, "t": t}, {"m_hat": m_hat, "v_hat": v_hat})
+
+
+@dataclass(frozen=True)
+class Newton(Rule):
+    """θ ← θ − d, where d = H⁺g leads to the bottom of the bowl that fits J at θ."""
+
+    uses_alpha = False
+
+    def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
+        bowl = f.bowl_at(theta)
+        d = least_squares(bowl.x, bowl.y)
+        return Step(theta - d, f.gradient(theta), terms={"d": d})
+
+    def limit(self, f: Objective) -> None:
+        return None
+
+    def extra_work(self, parameters: int) -> int:
+        return 5000 + parameters**2
+
+
+class RuleName(StrEnum):
+    SIMULTANEOUS = "simultaneous"
+    SEQUENTIAL = "sequential"
+    MOMENTUM = "momentum"
+    NESTEROV = "nesterov"
+    ADAGRAD = "adagrad"
+    RMSPROP = "rmsprop"
+    ADAM = "adam"
+    NEWTON = "newton"
+
+
+def make_rule(name: RuleName, beta: float) -> Rule:
+    match name:
+        case RuleName.SIMULTANEOUS:
+            return Simultaneous()
+        case RuleName.SEQUENTIAL:
+            return Sequential()
+        case RuleName.MOMENTUM:
+            return Momentum(beta)
+        case RuleName.NESTEROV:
+            return Nesterov(beta)
+        case RuleName.ADAGRAD:
+            return AdaGrad()
+        case RuleName.RMSPROP:
+            return RMSProp(beta)
+        case RuleName.ADAM:
+            return Adam()
+        case RuleName.NEWTON:
+            return Newton()
+    assert_never(name)

@@ -1,10 +1,20 @@
 """Feature scaling, x′ = (x − offset) / spread, and θ to and from the data's original units."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
-from core.maths.cost import Matrix, Vector
+from core.maths.cost import Indices, Matrix, Vector
+
+
+class Scaling(StrEnum):
+    NONE = "none"
+    MINMAX = "minmax"
+    MEAN = "mean"
+    STANDARD = "standard"
+    SAMPLE = "sample"
 
 
 @dataclass(frozen=True)
@@ -15,6 +25,7 @@ class Statistics:
     high: Vector
     mean: Vector
     deviation: Vector
+    count: int
 
     @classmethod
     def of(cls, features: Matrix) -> "Statistics":
@@ -22,7 +33,7 @@ class Statistics:
         # Rounding gives three 0.1s a deviation of 1.4e-17, so only max == min tells a constant.
         constant = low == high
         mean[constant], deviation[constant] = low[constant], 0.0
-        return cls(low, high, mean, deviation)
+        return cls(low, high, mean, deviation, len(features))
 
 
 @dataclass(frozen=True)
@@ -31,14 +42,15 @@ class Scaler:
     spread: Vector
 
     @classmethod
-    def of(cls, statistics: Statistics, method: str) -> "Scaler":
-        span = statistics.high - statistics.low
+    def of(cls, statistics: Statistics, scaling: Scaling) -> "Scaler":
+        span, count = statistics.high - statistics.low, statistics.count
         offset, spread = {
-            "none": (np.zeros_like(span), np.ones_like(span)),
-            "minmax": (statistics.low, span),
-            "mean": (statistics.mean, span),
-            "standard": (statistics.mean, statistics.deviation),
-        }[method]
+            Scaling.NONE: (np.zeros_like(span), np.ones_like(span)),
+            Scaling.MINMAX: (statistics.low, span),
+            Scaling.MEAN: (statistics.mean, span),
+            Scaling.STANDARD: (statistics.mean, statistics.deviation),
+            Scaling.SAMPLE: (statistics.mean, statistics.deviation * np.sqrt(count / max(count - 1, 1))),
+        }[scaling]
         return cls(offset, np.where(spread > 0, spread, 1.0))
 
     def design(self, features: Matrix) -> Matrix:
@@ -62,3 +74,23 @@ class Scaler:
             theta[..., 0] += weights[..., 1:] @ self.offset
             theta[..., 1:] *= self.spread
         return theta
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The training rows as the descent sees them. No scaled copy of the whole data is kept."""
+
+    features: Matrix  # (N, n), in original units
+    y: Vector
+    scaler: Scaler
+
+    def rows(self, indices: Indices) -> tuple[Matrix, Vector]:
+        return self.scaler.design(self.features[indices]), self.y[indices]
+
+    @cached_property
+    def longest_row(self) -> float:
+        """The largest ‖x⁽ⁱ⁾‖²."""
+        lengths = np.ones(len(self.y))
+        for x, offset, spread in zip(self.features.T, self.scaler.offset, self.scaler.spread, strict=True):
+            lengths += ((x - offset) / spread) ** 2
+        return float(lengths.max())

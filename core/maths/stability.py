@@ -9,19 +9,11 @@ import math
 import numpy as np
 
 from core.maths.cost import Matrix, Vector
-from core.maths.quadratic import Bowl
+from core.maths.objective import Objective
 
 
-def alpha_limit(bowl: Bowl, rule: str, beta: float) -> float | None:
-    """The α above which the rule diverges on the full batch. Adam and Newton have none."""
-    if rule == "sequential":
-        return _sequential_limit(bowl.hessian)
-    if rule in ("simultaneous", "momentum"):
-        return 2 * (1 + beta * (rule == "momentum")) / float(bowl.curvatures[0])
-    return None
-
-
-def _sequential_limit(hessian: Matrix) -> float:
+def sequential_limit(hessian: Matrix) -> float:
+    """The α above which sequential updates diverge. It has no closed form, so it is searched for."""
     lower, identity = np.tril(hessian, -1), np.eye(len(hessian))
 
     def unstable(alpha: float) -> bool:
@@ -45,14 +37,14 @@ def _sequential_limit(hessian: Matrix) -> float:
     return low
 
 
-def iterations_needed(bowl: Bowl, theta: Vector, alpha: float, goal: float) -> float:
+def iterations_needed(f: Objective, theta: Vector, alpha: float, goal: float) -> float:
     """How many simultaneous full-batch iterations bring J − J* down to `goal`; infinity if none do.
 
     Along an axis of curvature λ, each iteration multiplies that axis's share of J − J* by (1 − αλ)².
     """
-    curvatures, directions = bowl.axes
+    curvatures, directions = f.curvature.axes
     with np.errstate(all="ignore"):
-        shares = curvatures * (directions @ (theta - bowl.optimum)) ** 2 / 2
+        shares = curvatures * (directions @ (theta - f.optimum)) ** 2 / 2
         moves = alpha * curvatures
         decay = 2 * np.where(moves < 1, np.log1p(-moves), np.log(np.abs(moves - 1)))
         if shares.sum() <= goal:

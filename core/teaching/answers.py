@@ -1,32 +1,31 @@
 """Checking typed answers, and naming the slip behind a wrong one."""
 
-import math
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from core.maths.cost import Rows, Vector, gradient
-from core.maths.rules import RULES
-from core.maths.scaling import Scaler, Statistics
+from core.maths.cost import Cost, Matrix, Point, SquaredError, Vector
+from core.maths.rules import Rule, Sequential, Simultaneous
+from core.maths.scaling import Scaler, Scaling, Statistics
 from core.messages import Message, later, listed
 from core.teaching.explain import Working
-from core.training.engine import batch_rows
 from core.training.problem import Problem
-from core.training.settings import typed_number
+from core.typed import typed_number, typed_numbers
 
 TOLERANCE = 0.005  # relative: three significant digits always pass
+NEGLIGIBLE = 0.02  # of the slack
 _SCALING_SLIPS = {
-    "minmax": later(
+    Scaling.MINMAX: later(
         "That is method A, which subtracts the minimum and fills [0, 1]. Method B subtracts the mean."
     ),
-    "mean": later(
+    Scaling.MEAN: later(
         "That is method B, which subtracts the mean and centres on 0. Method A subtracts the minimum."
     ),
-    "standard": later("That is standardisation, which divides by σ. Methods A and B divide by max − min."),
+    Scaling.STANDARD: later(
+        "That is standardisation, which divides by σ. Methods A and B divide by max − min."
+    ),
 }
 
 
@@ -46,7 +45,8 @@ class Expected:
     slips: Sequence[tuple[Message, Vector]] = ()  # the usual mistakes, and what each one gives
 
     def check(self, text: str) -> Verdict:
-        typed = np.array(_numbers(text, len(self.values)))
+        lone = len(self.values) == 1
+        typed = np.array([typed_number(text, thousands=True)] if lone else typed_numbers(text))
         if len(typed) != len(self.values) or not np.isfinite(typed).all():
             template = (
                 later("Numbers needed: {count}. Put commas between them.")
@@ -59,14 +59,8 @@ class Expected:
             # First, because a slip can lie nearer to a rounded answer than the exact one does.
             if off.max() <= 1 and all(map(_is_rounding, typed, self.values)):
                 return RIGHT
-            for message, values in sorted(
-                self.slips, key=lambda slip: np.nan_to_num(np.abs(typed - slip[1]).max(), nan=np.inf)
-            ):
-                gap = np.abs(typed - values)
-                fits = (gap <= np.maximum(self.slack, TOLERANCE * np.abs(values))).all()
-                # A slip that gives the right answer, as far as the typed digits can tell, is no slip.
-                if fits and (off.max() > 1 or (gap / self.slack).max() * 10 < off.max() > 0.02):
-                    return Verdict(False, message)
+            if slip := self._slip_behind(typed, off.max()):
+                return Verdict(False, slip)
         if off.max() <= 1:
             return RIGHT
         if off.min() <= 1:
@@ -76,22 +70,20 @@ class Expected:
             )
         return WRONG
 
+    def _slip_behind(self, typed: Vector, off: float) -> Message | None:
+        """`off` is how far the typed numbers are from the right ones, in units of the slack."""
+        gaps = [(np.abs(typed - values), values, message) for message, values in self.slips]
+        for gap, values, message in sorted(gaps, key=lambda each: np.nan_to_num(each[0].max(), nan=np.inf)):
+            fits = (gap <= np.maximum(self.slack, TOLERANCE * np.abs(values))).all()
+            # A slip that gives the right answer, as far as the typed digits can tell, is no slip.
+            far_nearer = off > max(NEGLIGIBLE, 10 * (gap / self.slack).max())
+            if fits and (off > 1 or far_nearer):
+                return message
+        return None
+
 
 def _is_rounding(typed: float, value: float) -> bool:
     return any(typed == float(f"{value:.{digits}g}") for digits in range(3, 16))
-
-
-def _numbers(text: str, count: int) -> list[float]:
-    """Numbers or fractions, with commas or spaces between. A lone answer may have thousands marks."""
-    text = unicodedata.normalize("NFKC", text).strip(" \t\n()[]$¥,;。")
-    if count == 1:
-        text = re.sub(r"(?<=\d)(?<!\b0)[, ](?=\d{3}\b)", "", text)
-        text = re.sub(r"^([-−]?\d+),(\d+)$", r"\1.\2", text)
-    values = []
-    for cell in re.split(r"[,;、\s]+", re.sub(r"\s*/\s*", "/", text)):
-        top, _, bottom = cell.partition("/")
-        values.append(typed_number(top) / ((typed_number(bottom) or math.nan) if bottom else 1))
-    return values
 
 
 def expect_numbers(values: Sequence[float], tolerance: float = TOLERANCE) -> Expected:
@@ -99,25 +91,61 @@ def expect_numbers(values: Sequence[float], tolerance: float = TOLERANCE) -> Exp
     return Expected(wanted, np.maximum(tolerance * np.abs(wanted), 1e-9))
 
 
-def expect_scaled(values: Sequence[float], method: str) -> Expected:
+def expect_scaled(values: Sequence[float], method: Scaling) -> Expected:
     """Two decimals are enough."""
     column = np.array(values, dtype=float)[:, None]
     scaled = {each: Scaler.of(Statistics.of(column), each).design(column)[:, 1] for each in _SCALING_SLIPS}
-    slips = [(Message(each, _SCALING_SLIPS[each]), scaled[each]) for each in scaled if each != method]
+    slips = [(Message(each.value, _SCALING_SLIPS[each]), scaled[each]) for each in scaled if each != method]
     return Expected(scaled[method], np.full(len(column), 0.0051), slips)
+
+
+@dataclass(frozen=True)
+class _Multiplied:
+    """A cost whose partial derivatives are all too large by one factor."""
+
+    cost: Cost
+    factor: float
+
+    @property
+    def size(self) -> int:
+        return self.cost.size
+
+    def costs(self, thetas: Matrix) -> Vector:
+        return self.factor * self.cost.costs(thetas)
+
+    def gradient(self, theta: Vector) -> Vector:
+        return self.factor * self.cost.gradient(theta)
+
+    def bowl_at(self, theta: Vector) -> SquaredError:
+        return self.cost.bowl_at(theta)  # Newton's step does not depend on the factor
+
+    def point(self, theta: Vector) -> Point:
+        return _MultipliedPoint(self.cost.point(theta), self.factor)
+
+
+@dataclass(frozen=True)
+class _MultipliedPoint:
+    point: Point
+    factor: float
+
+    def partial(self, j: int) -> float:
+        return self.factor * self.point.partial(j)
+
+    def move(self, j: int, by: float) -> None:
+        self.point.move(j, by)
 
 
 def expect_step(working: Working) -> Expected:
     """The new θ, and the θ that each of the usual slips would give."""
-    settings, theta, rows = working.settings, working.theta, working.rows
+    plan, theta, cost = working.plan, working.theta, working.cost
 
-    def step(rule: str = settings.rule, on: Rows = rows, alpha: float = working.alpha) -> Vector:
-        return RULES[rule](on, theta, working.before.state, alpha, settings.beta)[0]
+    def step(rule: Rule = plan.rule, on: Cost = cost, alpha: float = working.alpha) -> Vector:
+        return rule.step(on, theta, working.before.state, alpha).theta
 
     def without_x() -> Vector:
         moved = theta.copy()
         for j in range(len(theta)):
-            moved[j] -= working.alpha * gradient(rows, moved if working.sequential else theta)[0]
+            moved[j] -= working.alpha * cost.gradient(moved if working.sequential else theta)[0]
         return moved
 
     with np.errstate(all="ignore"):
@@ -135,28 +163,29 @@ def expect_step(working: Working) -> Expected:
             ),
             (
                 Message("no_average", "You forgot 1/N: divide each sum by the number of rows."),
-                step(on=rows._replace(size=1)),
+                step(on=_Multiplied(cost, cost.size)),
             ),
             (
                 Message("kept_two", "You kept the factor 2 from the square. The ½ in J cancels it."),
-                step(on=Rows(rows.x * 2**0.5, rows.y * 2**0.5, rows.size)),  # doubles every partial
+                step(on=_Multiplied(cost, 2)),
             ),
         ]
-        if settings.rule in ("simultaneous", "sequential"):
+        if plan.rule in (Simultaneous(), Sequential()):
             template = later("You left out xⱼ: in θⱼ's sum, each error is multiplied by that row's xⱼ.")
             slips.append((Message("no_x", template), without_x()))
-        if settings.rule == "simultaneous":
+        if plan.rule == Simultaneous():
             template = later(
                 "You updated one after the other. Take every partial at the old θ, then move them together."
             )
-            slips.append((Message("sequential", template), step("sequential")))
-        if settings.rule == "sequential":
+            slips.append((Message("sequential", template), step(Sequential())))
+        if plan.rule == Sequential():
             template = later(
                 "You updated them together. This rule takes each partial after the earlier ones have moved."
             )
-            slips.append((Message("simultaneous", template), step("simultaneous")))
-        if settings.scaling != "none":
-            raw = next(batch_rows(Problem(working.problem.data, "none"), settings, working.iteration, 1))
+            slips.append((Message("simultaneous", template), step(Simultaneous())))
+        if working.problem.scaling is not Scaling.NONE:
+            unscaled = Problem(working.problem.data, Scaling.NONE).objective
+            raw = next(unscaled.batches(plan.batches, working.iteration, 1))
             template = later(
                 "You used the unscaled features. The descent sees the scaled values in the table."
             )

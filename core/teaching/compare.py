@@ -1,60 +1,78 @@
-"""Setting runs side by side: ready-made comparisons, names, and what two runs have in common."""
+"""Setting runs side by side: ready-made comparisons, and what two runs have in common."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from core.experiment import Experiment, Session
+from core.maths.batches import Batching
+from core.maths.rules import RuleName, make_rule
+from core.maths.scaling import Scaling
 from core.maths.stability import round_down
-from core.messages import Message, later, listed, tr
-from core.notation import number
-from core.teaching.diagnose import Finding, Fix
+from core.messages import Message, later
+from core.teaching.findings.finding import Finding, Fix
 from core.training.dataset import Dataset
 from core.training.problem import Problem
 from core.training.run import Run
-from core.training.settings import BATCHINGS, RULE_NAMES, SCALINGS
+from core.training.settings import Settings, Start
 
-COMPARISONS = {
-    "rates": later("Three learning rates"),
-    "rules": later("Simultaneous against sequential"),
-    "scalings": later("Unscaled against A and B"),
-    "batches": later("Full batch against mini-batch and stochastic"),
+
+class Comparison(StrEnum):
+    RATES = "rates"
+    UPDATE_ORDERS = "rules"
+    METHODS = "methods"
+    SCALINGS = "scalings"
+    BATCHES = "batches"
+
+
+COMPARISON_NAMES = {
+    Comparison.RATES: later("Three learning rates"),
+    Comparison.UPDATE_ORDERS: later("Simultaneous against sequential"),
+    Comparison.METHODS: later("Gradient descent against the other rules"),
+    Comparison.SCALINGS: later("Unscaled against A and B"),
+    Comparison.BATCHES: later("Full batch against mini-batch and stochastic"),
 }
 
 
-def comparison(kind: str, experiment: Experiment, known: Problem | None = None) -> Session:
+def comparison(kind: Comparison, experiment: Experiment, known: Problem | None = None) -> Session:
     """One of the runs becomes the current one, and the others are pinned."""
-    problem, settings = experiment.prepare(known), experiment.settings
-    plain: dict[str, object] = {"batching": "full", "batch_size": None}
-    if kind == "rules" or problem.alpha_limit(settings) is None:
-        plain["rule"] = "simultaneous"
-    base = settings.changed(plain)
-    good, limit = problem.suggested_alpha(base), problem.alpha_limit(base) or math.inf
-    variants: list[dict[str, object]]
-    if kind == "rates":
-        variants = [{"alpha": alpha} for alpha in (good, round_down(good / 10), float(f"{limit * 1.08:.2g}"))]
-    elif kind == "rules":
-        alpha = settings.alpha if settings.alpha and settings.alpha < limit else good
-        variants = [{"rule": rule, "alpha": alpha} for rule in ("simultaneous", "sequential")]
-    elif kind == "scalings":  # a scaled run becomes the current one, so that what follows does not crawl
-        start = "zeros" if isinstance(settings.start, tuple) else settings.start
-        variants = [
-            {"scaling": scaling, "alpha": None, "start": start} for scaling in ("mean", "none", "minmax")
-        ]
-    else:  # one α for all, so that only the batching differs
-        alpha = problem.suggested_alpha(replace(base, batching="stochastic"))
-        variants = [{"batching": batching, "alpha": alpha} for batching in BATCHINGS]
+    problem = experiment.prepare(known)
+    plain: dict[str, object] = {"batching": Batching.FULL, "batch_size": None, "decay": 0.0}
+    if kind is Comparison.UPDATE_ORDERS or problem.alpha_limit(experiment.settings) is None:
+        plain["rule"] = RuleName.SIMULTANEOUS
+    variants = _variants(kind, problem, experiment.settings.changed(plain))
     experiments = [experiment.with_settings(plain | variant) for variant in variants]
     current, *pinned = (Run(each.prepare(problem), each.settings) for each in experiments)
     return Session(experiments[0], current, tuple(pinned))
 
 
+def _variants(kind: Comparison, problem: Problem, base: Settings) -> list[dict[str, object]]:
+    good, limit = problem.suggested_alpha(base), problem.alpha_limit(base) or math.inf
+    match kind:
+        case Comparison.RATES:
+            return [{"alpha": alpha} for alpha in (good, round_down(good / 10), float(f"{limit * 1.08:.2g}"))]
+        case Comparison.UPDATE_ORDERS:
+            alpha = base.alpha if base.alpha and base.alpha < limit else good
+            return [{"rule": rule, "alpha": alpha} for rule in (RuleName.SIMULTANEOUS, RuleName.SEQUENTIAL)]
+        case Comparison.METHODS:  # each at its own α, since α means something else to each
+            rules = {name: make_rule(name, base.beta) for name in RuleName}
+            chosen = [name for name, rule in rules.items() if rule.uses_alpha and not rule.in_turn]
+            return [{"rule": name, "alpha": None} for name in chosen]
+        case Comparison.SCALINGS:  # a scaled run becomes the current one, so that what follows does not crawl
+            start = Start.ZEROS if isinstance(base.start, tuple) else base.start
+            scalings = Scaling.MEAN, Scaling.NONE, Scaling.MINMAX
+            return [{"scaling": scaling, "alpha": None, "start": start} for scaling in scalings]
+        case Comparison.BATCHES:  # one α for all, so that only the batching differs
+            alpha = problem.suggested_alpha(replace(base, batching=Batching.STOCHASTIC))
+            return [{"batching": batching, "alpha": alpha} for batching in Batching]
+
+
 def _rules_coincide(problem: Problem) -> bool:
     """With a diagonal H, moving one θⱼ leaves the other partials as they were."""
-    hessian = problem.bowl.hessian
+    hessian = problem.objective.curvature.hessian
     lengths = np.sqrt(hessian.diagonal())
     return bool((np.abs(np.tril(hessian, -1)) <= 1e-9 * np.outer(lengths, lengths)).all())
 
@@ -68,56 +86,25 @@ def coinciding_rules(problem: Problem) -> Finding | None:
         "moving one parameter does not change the others' partial derivatives, "
         "so the order makes no difference.",
     )
-    unscaled = Fix(Message("fix", "Compare on the unscaled data"), {"scaling": "none", "alpha": None})
-    return Finding(message, None if _rules_coincide(Problem(problem.data, "none")) else unscaled)
+    unscaled = Fix(Message("fix", "Compare on the unscaled data"), {"scaling": Scaling.NONE, "alpha": None})
+    return Finding(message, () if _rules_coincide(Problem(problem.data, Scaling.NONE)) else (unscaled,))
 
 
-class Kinship(NamedTuple):
+class Comparability(NamedTuple):
     costs: bool  # J means the same for both
     paths: bool  # θ converts from one to the other, through original units
     reason: Message | None = None
 
 
-def kinship(ours: Dataset, theirs: Dataset) -> Kinship:
+def comparability(ours: Dataset, theirs: Dataset) -> Comparability:
     if ours is theirs:
-        return Kinship(True, True)
+        return Comparability(True, True)
     if not np.array_equal(ours.y, theirs.y):
-        return Kinship(False, False, Message("other_data", "Not shown: it has other rows or another target."))
+        return Comparability(
+            False, False, Message("other_data", "Not shown: it has other rows or another target.")
+        )
     if ours.names != theirs.names:
-        return Kinship(True, False, Message("other_features", "Only its J is shown: it has other features."))
-    return Kinship(True, True)
-
-
-def traits(run: Run) -> list[str]:
-    """A run's settings in words, the most telling first. Runs are named by those that differ."""
-    settings, problem = run.settings, run.problem
-    rules = dict.fromkeys(tr(RULE_NAMES[segment.settings.rule]) for segment in run.segments)
-    alphas = [number(alpha or 0) for alpha in dict.fromkeys(s.settings.alpha for s in run.segments)]
-    batching = tr(BATCHINGS[settings.batching])
-    size = problem.batches(settings).size
-    start = listed((number(value, 3) for value in run.record.thetas[0]), 3)
-    return [
-        tr("Unscaled") if problem.scaling == "none" else tr(SCALINGS[problem.scaling]),
-        " → ".join(rules),
-        f"{batching} ({size})" if settings.batching != "full" and size > 1 else batching,
-        ""
-        if settings.rule == "newton"
-        else "α = " + " → ".join(alphas if len(alphas) < 3 else [alphas[0], alphas[-1]]),
-        f"β = {number(settings.beta)}" if settings.rule == "momentum" else "",
-        tr("from ({start})", start=start),
-        tr("seed {seed}", seed=settings.seed) if settings.shuffle else tr("in file order"),
-        f"{listed(problem.data.names, 3)} → {listed([problem.data.target])}",
-        tr("N = {rows:,}", rows=problem.data.size),
-    ]
-
-
-def names(runs: Sequence[Run]) -> list[str]:
-    """For each run, as few of its traits as tell it from the others."""
-    described = [traits(run) for run in runs]
-    chosen: list[int] = []
-    for k in range(len(described[0]) if described else 0):
-        if len({(*(d[i] for i in chosen), d[k]) for d in described}) > len(
-            {tuple(d[i] for i in chosen) for d in described}
-        ):
-            chosen.append(k)
-    return [", ".join(filter(None, (d[k] for k in chosen or [3]))) or d[1] for d in described]
+        return Comparability(
+            True, False, Message("other_features", "Only its J is shown: it has other features.")
+        )
+    return Comparability(True, True)

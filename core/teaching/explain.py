@@ -1,53 +1,44 @@
 """One step's arithmetic. Its sums come from the rule itself; a row's terms are worked out on request."""
 
+import re
+from dataclasses import asdict
 from functools import cached_property
 
 import numpy as np
 
-from core.maths.cost import Indices, Matrix, Rows, Vector
-from core.maths.rules import RULES, unbiased
-from core.messages import tr
-from core.notation import bracketed, number, sub
-from core.training.engine import batch_rows
-from core.training.run import Run
+from core.maths.cost import Indices, Matrix
+from core.maths.rules import Named
+from core.messages import listed, tr
+from core.notation import bracketed, number, raised, sub
+from core.teaching.rules import rule_notes
+from core.training.run import RunView
 
-_SUM = r"\frac{1}{N} \, \Sigma_i \left(h(x^{(i)}) - y^{(i)}\right) x_j^{(i)}"
-FORMULAS = {
-    "simultaneous": rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
-    "sequential": rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
-    "momentum": r"v \leftarrow \beta v + \nabla J, \quad \theta \leftarrow \theta - \alpha v",
-    "adam": r"\theta \leftarrow \theta - \alpha \, \hat{m} \, / \, (\sqrt{\hat{v}} + \varepsilon)",
-    "newton": r"\theta \leftarrow \theta - H^{+} \nabla J, \quad H = X^{T} X / N",
-}
 MOST_COPIED = 20_000  # cells
+_SLOT = re.compile(r"(?P<before>[←=] |\(|\^)?\{(?P<name>\w+)\}(?P<squared>²)?")
 
 
 class Working:
     """The step that leads from `iteration` to the next."""
 
-    def __init__(self, run: Run, iteration: int) -> None:
+    def __init__(self, run: RunView, iteration: int) -> None:
         self.problem, self.iteration = run.problem, iteration
-        self.settings = run.settings_at(iteration)
-        self.alpha = self.settings.alpha or 0.0
+        self.settings, self.plan = run.settings_at(iteration), run.plan_at(iteration)
+        self.notes, self.alpha = rule_notes(self.settings.rule), self.plan.alpha_at(iteration)
         self.before = run.position(iteration)
-        self.theta = self.before.theta
-        self.rows: Rows = next(batch_rows(self.problem, self.settings, iteration, 1))
+        self.theta, self.sequential = self.before.theta, self.plan.rule.in_turn
+        self.cost = next(self.problem.objective.batches(self.plan.batches, iteration, 1))
         with np.errstate(all="ignore"):
-            step = RULES[self.settings.rule](
-                self.rows, self.theta, self.before.state, self.alpha, self.settings.beta
-            )
-        self.after, self.state, self.partials = step
-        self.sequential = self.settings.rule == "sequential"
+            self.step = self.plan.rule.step(self.cost, self.theta, self.before.state, self.alpha)
+        self.after, self.partials, self.size = self.step.theta, self.step.g, self.cost.size
 
     @cached_property
     def batch(self) -> Indices | None:
         """The dataset's rows that this step reads; None for all of them."""
-        if not self.problem.is_noisy(self.settings):
-            return None
-        return self.problem.batches(self.settings).rows(self.iteration, self.iteration + 1)[0]
+        batches = self.plan.batches
+        return batches.rows(self.iteration, self.iteration + 1)[0] if batches.noisy else None
 
     def data_rows(self, first: int, stop: int) -> Indices:
-        stop = min(stop, self.rows.size)
+        stop = min(stop, self.size)
         return np.arange(first, stop) if self.batch is None else self.batch[first:stop]
 
     def headings(self) -> list[str]:
@@ -62,9 +53,9 @@ class Working:
     def numbers(self, first: int, stop: int) -> Matrix:
         """Some rows of the table under `headings`."""
         indices = self.data_rows(first, stop)
-        x, y, _ = self.problem.rows(indices)
+        x, y = self.problem.design.rows(indices)
         with np.errstate(all="ignore"):
-            h = x @ self.theta
+            h = self.problem.predict(self.theta, self.problem.data.features[indices])
             errors = (h - y)[:, None]
             terms = errors * x[:, 1:]
             if self.sequential:
@@ -78,33 +69,60 @@ class Working:
     def totals(self) -> list[list[str]]:
         """The two rows under the table: each column's sum, then that divided by N, which is ∂J/∂θⱼ."""
         lines = []
-        for label, factor in (("Σ", self.rows.size), (f"÷ {self.rows.size}", 1)):
+        for label, factor in (("Σ", self.size), (f"÷ {self.size}", 1)):
             first, *others = (number(partial * factor) for partial in self.partials.tolist())
             spaced = [cell for other in others for cell in ("", other)] if self.sequential else others
             lines.append([label, *[""] * (len(self.theta) + 1), first, *spaced])
         return lines
 
-    def update(self, j: int) -> str:
-        """θⱼ's update with its numbers filled in."""
-        before, alpha = "", number(self.alpha)
-        match self.settings.rule:
-            case "momentum":
-                old, new = self.before.state.velocity[j], self.state.velocity[j]
-                before = f"{sub('v', j)} ← {number(self.settings.beta)} × {bracketed(old)}"
-                before += f" + {bracketed(self.partials[j])} = {number(new)};  "
-                move = f"{alpha} × {bracketed(new)}"
-            case "adam":
-                mean, squares = unbiased(self.state)
-                move = f"{alpha} × {bracketed(mean[j])} / (√{number(squares[j])} + 1e-8)"
-            case "newton":
-                move = bracketed(self.theta[j] - self.after[j])
-            case _:
-                move = f"{alpha} × {bracketed(self.partials[j])}"
-        return f"{before}{sub('θ', j)} ← {number(self.theta[j])} − {move} = {number(self.after[j])}"
+    @property
+    def line_count(self) -> int:
+        return len(self._preamble) + len(self.theta) * len(self.notes.arithmetic)
 
-    def half_moved(self, j: int) -> Vector:
-        """Where sequential updating stands when it takes θⱼ's partial."""
-        return np.concatenate([self.after[:j], self.theta[j:]])
+    def line(self, k: int) -> str:
+        """The rule's arithmetic with its numbers filled in: what concerns all the θⱼ, then each in turn."""
+        if k < len(self._preamble):
+            return self._preamble[k]
+        j, part = divmod(k - len(self._preamble), len(self.notes.arithmetic))
+
+        def filled(slot: re.Match[str]) -> str:
+            if slot["name"] == "j":
+                return sub("", j)
+            value, before = self._named[slot["name"]], slot["before"] or ""
+            value = value[j] if np.ndim(value) else value
+            if before == "^":
+                return raised("", value)
+            if slot["squared"]:
+                return f"{before}{bracketed(value)}²"
+            return before + number(value) if before else bracketed(value)
+
+        return _SLOT.sub(filled, self.notes.arithmetic[part])
+
+    def givens(self) -> str:
+        """What else the step starts from, besides θ and α: the rule's state and its hyperparameters."""
+        parts = []
+        for name, value in (*self.before.state.items(), *asdict(self.plan.rule).items()):
+            symbol, _, index = name.replace("beta", "β").partition("_")
+            shown = f"({listed(map(number, value), 8)})" if np.ndim(value) else number(value)
+            parts.append(f"{sub(symbol, int(index)) if index.isdecimal() else symbol} = {shown}")
+        return ", ".join(parts)
+
+    @cached_property
+    def _named(self) -> Named:
+        plain = {"theta": self.theta, "new_theta": self.after, "alpha": self.alpha, "g": self.partials}
+        old = {f"old_{name}": value for name, value in self.before.state.items()}
+        return {**plain, **asdict(self.plan.rule), **old, **self.step.state, **self.step.terms}
+
+    @cached_property
+    def _preamble(self) -> list[str]:
+        plan, lines = self.plan, []
+        if plan.decay and plan.rule.uses_alpha:
+            shrunk = f"{number(plan.alpha)} / (1 + {number(plan.decay)} × {self.iteration})"
+            lines.append(f"α = {shrunk} = {number(self.alpha)}")
+        if self.notes.preamble:
+            with np.errstate(all="ignore"):
+                lines += self.notes.preamble(self.cost, self.theta, self.step)
+        return lines
 
     def title(self) -> str:
         return tr("Iteration {now:,} → {next:,}", now=self.iteration, next=self.iteration + 1)
@@ -113,6 +131,6 @@ class Working:
         """The whole step, with tabs between the table's cells."""
         headings = self.headings()
         cells = self.cells(0, MOST_COPIED // len(headings))
-        rest = [["…"]] * (len(cells) < self.rows.size)
+        rest = [["…"]] if len(cells) < self.size else []
         table = ["\t".join(row) for row in (headings, *cells, *rest, *self.totals())]
-        return "\n".join([self.title(), *table, *map(self.update, range(len(self.theta)))]) + "\n"
+        return "\n".join([self.title(), *table, *map(self.line, range(self.line_count))]) + "\n"

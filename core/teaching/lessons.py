@@ -4,24 +4,41 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from core.data.reading import read_bytes
 from core.experiment import MAX_PINNED
+from core.maths.scaling import Scaling
 from core.messages import LANGUAGES, InputError, language, later, listed, shortened
 from core.teaching.answers import TOLERANCE
-from core.teaching.compare import COMPARISONS
+from core.teaching.compare import Comparison
 from core.teaching.samples import SAMPLES
-from core.training.settings import LARGEST, Settings, is_number
+from core.training.settings import Settings, is_modest
 from resources import ROOT
 
 FORMAT = 1
 MAX_BYTES, MAX_PAGES, MAX_ITERATION = 1_000_000, 100, 100_000
 OWN_DATA = "mine"
-TABS = ("step", "weights", "predict", "runs")
-SWITCHES = ("equal_axes", "bowl", "side_by_side", "linear_cost", "rows_read", "scaled", "practice")
 _SET_UP = ("target", "features", "settings", "pinned", "compare", "iteration")
+
+
+class Tab(StrEnum):
+    STEP = "step"
+    WEIGHTS = "weights"
+    PREDICT = "predict"
+    RUNS = "runs"
+
+
+class Switch(StrEnum):
+    EQUAL_AXES = "equal_axes"
+    BOWL = "bowl"
+    SIDE_BY_SIDE = "side_by_side"
+    LINEAR_COST = "linear_cost"
+    ROWS_READ = "rows_read"
+    SCALED = "scaled"
+    PRACTICE = "practice"
 
 
 @dataclass(frozen=True)
@@ -45,7 +62,7 @@ class Question:
     tolerance: float
     step: bool
     scale: tuple[float, ...]
-    method: str
+    method: Scaling
 
 
 @dataclass(frozen=True)
@@ -59,9 +76,10 @@ class Page:
     features: tuple[str, ...]
     settings: Mapping[str, Any]
     pinned: tuple[Mapping[str, Any], ...]
-    compare: str
+    compare: Comparison | None
     iteration: int
-    show: tuple[str, ...]
+    tab: Tab
+    switches: frozenset[Switch]
     question: Question | None
 
 
@@ -128,13 +146,9 @@ class _Fields:
                 template = later("“{key}” must be a whole number from {low} to {high:,}.")
                 raise InputError(template, key=key, low=kind.start, high=kind.stop - 1)
         elif not isinstance(value, kind) or (
-            isinstance(value, int | float) and kind is not bool and not _is_modest(value)
+            isinstance(value, int | float) and kind is not bool and not is_modest(value)
         ):
             raise InputError("“{key}” cannot be “{value}”.", key=key, value=shortened(str(value)))
-
-
-def _is_modest(value: float) -> bool:
-    return is_number(value) and abs(value) <= LARGEST
 
 
 def _text(key: str, value: object) -> Text:
@@ -204,6 +218,7 @@ def _page(number: int, table: Mapping[str, Any], previous: Page | None) -> Page:
     question = fields.take("question", dict, None)
     with at("question"):
         question = None if question is None else _question(_Fields(question))
+    compare, shown = fields.take("compare", tuple(Comparison), None), fields.many("show", (*Tab, *Switch))
     page = Page(
         number,
         fields.text("title"),
@@ -214,9 +229,10 @@ def _page(number: int, table: Mapping[str, Any], previous: Page | None) -> Page:
         features,
         settings,
         pinned,
-        fields.take("compare", tuple(COMPARISONS), ""),
+        compare and Comparison(compare),
         fields.take("iteration", range(MAX_ITERATION + 1), 0),
-        fields.many("show", TABS + SWITCHES),
+        next((Tab(word) for word in shown if word in list(Tab)), Tab.STEP),
+        frozenset(switch for switch in Switch if switch in shown),
         question,
     )
     fields.finish()
@@ -235,7 +251,7 @@ def _question(fields: _Fields) -> Question:
         abs(fields.take("tolerance", int | float, TOLERANCE)),
         fields.take("step", bool, False),
         fields.many("scale", int | float),
-        fields.take("method", ("minmax", "mean", "standard"), "minmax"),
+        Scaling(fields.take("method", (Scaling.MINMAX, Scaling.MEAN, Scaling.STANDARD), Scaling.MINMAX)),
     )
     fields.finish()
     kinds = (choices, question.answer, question.step, question.scale)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from core.data.reading import Options, read_file
 from core.experiment import Experiment
+from core.maths.scaling import Scaling
 from core.messages import later, tr
 from core.training.settings import Settings
 from resources import ROOT
@@ -19,8 +20,8 @@ class Sample:
 
 
 SAMPLES = {
-    "taxi": Sample(later("Taxi fares"), Settings(scaling="none"), (later("distance"), later("fare"))),
-    "three_points": Sample(later("Three points"), Settings(scaling="none", alpha=0.3)),
+    "taxi": Sample(later("Taxi fares"), Settings(scaling=Scaling.NONE), (later("distance"), later("fare"))),
+    "three_points": Sample(later("Three points"), Settings(scaling=Scaling.NONE, alpha=0.3)),
     "houses": Sample(
         later("Twelve houses"),
         names=(later("area"), later("bedrooms"), later("floors"), later("age"), later("price")),

@@ -11,7 +11,6 @@ import numpy as np
 from core.data.progress import Progress, silent
 from core.data.reading import read_text
 from core.experiment import Experiment, Session
-from core.maths.cost import cost
 from core.messages import InputError, later, shortened
 from core.notation import number
 from core.teaching.answers import RIGHT, WRONG, Expected, Verdict, expect_numbers, expect_scaled, expect_step
@@ -22,7 +21,7 @@ from core.teaching.model import new_row, r_squared, rmse
 from core.teaching.samples import load_sample
 from core.teaching.typeset import typeset
 from core.training.run import Run
-from core.training.settings import typed_numbers
+from core.typed import typed_numbers
 
 MAX_FEATURES = 20  # with MAX_ITERATION, this holds a run to 18 MB
 MAX_SECONDS = 60.0  # of computing
@@ -129,7 +128,7 @@ def _session(page: Page, progress: Progress) -> Session:
     else:
         others = map(experiment.with_settings, page.pinned)
         pinned = tuple(Run(other.prepare(problem), other.settings) for other in others)
-    run = Run(experiment.prepare(problem), experiment.settings).reach(page.iteration, progress, insist=True)
+    run = Run(experiment.prepare(problem), experiment.settings).reach(page.iteration, progress, past_end=True)
     return Session(experiment, run, pinned, run.last)
 
 
@@ -166,7 +165,7 @@ class _Quantities:
         if when == "end":
             return run, run.reach(MAX_ITERATION, self._progress).last
         until = int(when or self._iteration)
-        if run.reach(until, self._progress, insist=True).last < until:
+        if run.reach(until, self._progress, past_end=True).last < until:
             template = later("The run diverges at iteration {last:,}, before it reaches {until:,}.")
             raise InputError(template, last=run.last, until=until)
         return run, until
@@ -186,16 +185,16 @@ class _Quantities:
             "theta": theta,
             "weight": run.weights(k),
             "partial": Working(run, k).partials,
-            "optimum": problem.bowl.optimum,
+            "optimum": problem.objective.optimum,
             "least_squares": problem.least_squares,
         }
         scalars = {
             "cost": j_now,
-            "least_cost": problem.bowl.least_cost,
-            "alpha": run.settings.alpha,
+            "least_cost": problem.objective.least_cost,
+            "alpha": run.plan.alpha_at(k),
             "limit": problem.alpha_limit(run.settings),
-            "curvature": float(problem.bowl.curvatures[0]),
-            "condition": problem.bowl.condition,
+            "curvature": problem.objective.curvature.steepest,
+            "condition": problem.objective.curvature.condition,
             "iteration": k,
             "rows": problem.data.size,
             "rows_read": int(run.rows_read(np.array(k))),
@@ -207,10 +206,10 @@ class _Quantities:
             if name in vectors and int(found["j"]) < problem.parameters and not args:
                 value = vectors[name][int(found["j"])]
         elif args and name == "predict":
-            value = problem.predict(theta, new_row(problem.data, args))
+            value = float(problem.predict(theta, new_row(problem.data, args)))
         elif args and name == "cost" and len(args) == problem.parameters:
             with np.errstate(all="ignore"):
-                value = cost(problem.full_batch, np.array(args))
+                value = problem.objective.whole.costs(np.array([args]))[0]
         elif not args:
             value = scalars.get(name)
         if value is None or not math.isfinite(value):

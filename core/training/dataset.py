@@ -12,7 +12,7 @@ from core.data.progress import Progress, silent
 from core.data.roles import Roles
 from core.data.table import Column, Table, clean_name
 from core.maths.cost import Indices, Matrix, Vector
-from core.maths.quadratic import Factor, factorise
+from core.maths.least_squares import Factor, factorise
 from core.maths.scaling import Statistics
 from core.messages import InputError, listed, shortened
 from core.training.settings import LARGEST

@@ -2,28 +2,27 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Literal
+from enum import StrEnum
 
 import numpy as np
 
 from core.data.progress import Progress, silent
-from core.maths.cost import Indices, Vector, costs
-from core.maths.rules import REMEMBERING, State
-from core.messages import later
-from core.training.engine import Chunk, Ends, Position, Request, advance, iterate
+from core.maths.cost import Indices, Vector
+from core.maths.rules import Named
+from core.training.engine import Chunk, Ends, Plan, Position, Request, advance, iterate
 from core.training.problem import Problem
 from core.training.record import Record
 from core.training.settings import Settings
 
-Status = Literal["descending", "converged", "diverged", "stopped"]
-STATUS_NAMES = {
-    "descending": later("Descending"),
-    "converged": later("Converged"),
-    "diverged": later("Diverged"),
-    "stopped": later("Stopped at the limit"),
-}
+
+class Status(StrEnum):
+    DESCENDING = "descending"
+    CONVERGED = "converged"
+    DIVERGED = "diverged"
+    STOPPED = "stopped"
 
 
 @dataclass(frozen=True)
@@ -32,18 +31,16 @@ class Segment:
     settings: Settings  # with α filled in
 
 
-class Run:
-    """The thread that owns a run takes a `request` from it and later hands the chunks to `extend`."""
+class RunView:
+    """All that can be read of a run. One from `Run.view` never changes, so any thread may hold it."""
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.problem = problem
-        self.segments = [Segment(0, problem.resolve(settings))]
-        self.record = Record(problem.parameters)
-        start = problem.start(settings)[None]
-        with np.errstate(all="ignore"):
-            self.record.append(start, costs(problem.full_batch, start))
-        self._states = [(0, State.fresh(problem.parameters))]  # enough to replay any step from nearby
-        self._ends: dict[float, Ends] = {}
+    key: object  # the same for every view of one run
+    problem: Problem
+    segments: tuple[Segment, ...]
+    record: Record
+    _plans: tuple[Plan, ...]  # one for each segment
+    _states: list[tuple[int, Named]]  # the rule's, at enough iterations to replay any step from nearby
+    _ends: dict[float, Ends]
 
     @property
     def last(self) -> int:
@@ -54,100 +51,92 @@ class Run:
         return self.segments[-1].settings
 
     @property
+    def plan(self) -> Plan:
+        return self._plans[-1]
+
+    @property
+    def outcome(self) -> Status:
+        return self.status(self.last)
+
+    @property
     def ended(self) -> bool:
-        return self.status(self.last) != "descending"
+        return self.outcome is not Status.DESCENDING
 
     @property
     def can_go_on(self) -> bool:
         """Whether a step can still be asked for, as it can after convergence."""
-        return self.status(self.last) != "diverged" and len(self.record) < self.record.capacity
+        return self.outcome is not Status.DIVERGED and len(self.record) < self.record.capacity
 
     def settings_at(self, iteration: int) -> Settings:
-        return self.segments[bisect_right(self.segments, iteration, key=lambda s: s.first) - 1].settings
+        return self.segments[self._segment_at(iteration)].settings
 
-    def ends(self, settings: Settings) -> Ends:
-        if settings.tolerance not in self._ends:
-            self._ends[settings.tolerance] = Ends.of(self.problem, settings, float(self.record.costs[0]))
-        return self._ends[settings.tolerance]
+    def plan_at(self, iteration: int) -> Plan:
+        return self._plans[self._segment_at(iteration)]
+
+    def stretches(self) -> Iterator[tuple[Segment, Plan, int]]:
+        """Each segment with its plan, and the iteration at which it ends."""
+        ends = [segment.first for segment in self.segments[1:]] + [self.last]
+        return zip(self.segments, self._plans, ends, strict=True)
+
+    def ends(self, tolerance: float) -> Ends:
+        if tolerance not in self._ends:
+            self._ends[tolerance] = Ends.of(self.problem.objective, tolerance, self.record.thetas[0])
+        return self._ends[tolerance]
+
+    def excess(self, iteration: int) -> float:
+        """J − J*"""
+        with np.errstate(all="ignore"):
+            return float(self.problem.objective.excess(self.record.thetas[iteration][None])[0])
 
     def status(self, iteration: int) -> Status:
         settings = self.settings_at(iteration)
-        ends = self.ends(settings)
+        ends = self.ends(settings.tolerance)
         if not self.record.costs[iteration] <= ends.ceiling:
-            return "diverged"
-        if self.problem.bowl.excess(self.record.thetas[iteration][None])[0] <= ends.goal:
-            return "converged"
-        return "stopped" if iteration >= min(settings.iterations, self.record.capacity - 1) else "descending"
+            return Status.DIVERGED
+        if self.excess(iteration) <= ends.goal:
+            return Status.CONVERGED
+        at_limit = iteration >= min(settings.iterations, self.record.capacity - 1)
+        return Status.STOPPED if at_limit else Status.DESCENDING
+
+    def has_arrived(self, iteration: int) -> bool:
+        """Whether θ is at the optimum by the usual tolerance, whichever one is set."""
+        return self.excess(iteration) <= self.ends(Settings.tolerance).goal
 
     def position(self, iteration: int) -> Position:
         """θ from the record, and the rule's state replayed from the nearest one kept."""
         first, state = self._states[bisect_right(self._states, iteration, key=lambda kept: kept[0]) - 1]
-        settings = self.settings_at(iteration)
-        if first < iteration and settings.rule in REMEMBERING:
+        if state and first < iteration:
             kept = Position(first, self.record.thetas[first], state)
             with np.errstate(all="ignore"):
-                state = iterate(self.problem, settings, kept, iteration - first)[1].state
+                _, reached = iterate(self.problem.objective, self.plan_at(iteration), kept, iteration - first)
+            state = reached.state
         return Position(iteration, self.record.thetas[iteration].copy(), state)
 
-    def request(self, until: int, seconds: float = math.inf, *, insist: bool = False) -> Request | None:
-        """The work towards iteration `until`, if any. `insist` goes past convergence and the limit."""
-        if until <= self.last or not self.can_go_on or (self.ended and not insist):
+    def request(self, until: int, seconds: float = math.inf, *, past_end: bool = False) -> Request | None:
+        """The work towards iteration `until`, if any. `past_end` goes on after convergence and the limit."""
+        if until <= self.last or not self.can_go_on or (self.ended and not past_end):
             return None
-        ends, until = self.ends(self.settings), min(until, self.record.capacity - 1)
-        if insist:
+        ends, until = self.ends(self.settings.tolerance), min(until, self.record.capacity - 1)
+        if past_end:
             ends = replace(ends, goal=-math.inf)
         else:
             until = min(until, self.settings.iterations)
-        return Request(self.problem, self.settings, ends, self.position(self.last), until, seconds)
-
-    def extend(self, chunks: Sequence[Chunk]) -> None:
-        for chunk in chunks:
-            self.record.append(chunk.thetas, chunk.costs)
-            if self.settings.rule in REMEMBERING:
-                self._states.append((self.last, chunk.position.state))
-
-    def reach(self, until: int, progress: Progress = silent, *, insist: bool = False) -> "Run":
-        """Advance on this thread."""
-        while request := self.request(until, 0.02, insist=insist):
-            progress(self.last / request.until)
-            self.extend(advance(request))
-        return self
-
-    def finish(self, progress: Progress = silent) -> "Run":
-        return self.reach(self.settings.iterations, progress)
+        return Request(self.problem.objective, self.plan, ends, self.position(self.last), until, seconds)
 
     def cut(self, iteration: int) -> "Run":
         """A separate run that is this one up to `iteration`."""
-        run = Run(self.problem, self.segments[0].settings)
-        run.segments = [segment for segment in self.segments if segment.first <= iteration]
+        run, count = Run(self.problem, self.segments[0].settings), self._segment_at(iteration) + 1
+        run.segments, run._plans = self.segments[:count], self._plans[:count]
         run.record.append(self.record.thetas[1 : iteration + 1], self.record.costs[1 : iteration + 1])
         run._states = [kept for kept in self._states if kept[0] <= iteration]
         return run
 
-    def change(self, settings: Settings) -> None:
-        """Go on from the last iteration under other settings. A rule that takes over starts afresh."""
-        settings = self.problem.resolve(settings)
-        state = self.position(self.last).state
-        if self.segments[-1].first == self.last:
-            self.segments.pop()
-            self._states = [kept for kept in self._states if kept[0] < self.last or kept[0] == 0]
-            if self.segments:
-                state = self.position(self.last).state
-        if not self.segments or settings.rule != self.settings.rule:
-            state = State.fresh(self.problem.parameters)
-        if not self.segments or settings != self.settings:
-            self.segments.append(Segment(self.last, settings))
-        self._states.append((self.last, state))
-
     def rows_read(self, iterations: Indices) -> Indices:
         """The rows that the textbook algorithm has read on reaching each iteration."""
         total = np.zeros_like(iterations)
-        ends = [segment.first for segment in self.segments[1:]] + [np.iinfo(np.intp).max]
-        for segment, end in zip(self.segments, ends, strict=True):
-            read_before = self.problem.batches(segment.settings).read_before
-            total += read_before(np.clip(iterations, segment.first, end)) - read_before(
-                np.array(segment.first)
-            )
+        for segment, plan, end in self.stretches():
+            reached = np.clip(iterations, segment.first, None if segment is self.segments[-1] else end)
+            total += plan.batches.read_before(reached) - plan.batches.read_before(np.array(segment.first))
         return total
 
     def iteration_after(self, rows: float) -> int:
@@ -158,6 +147,56 @@ class Run:
     def weights(self, iteration: int) -> Vector:
         return self.problem.scaler.weights(self.record.thetas[iteration])
 
+    def _segment_at(self, iteration: int) -> int:
+        return bisect_right(self.segments, iteration, key=lambda segment: segment.first) - 1
+
+
+class Run(RunView):
+    """The thread that owns a run takes a `request` from it and later hands the chunks to `extend`."""
+
+    def __init__(self, problem: Problem, settings: Settings) -> None:
+        self.key, self.problem = object(), problem
+        self.segments, self._plans = (Segment(0, problem.resolve(settings)),), (problem.plan(settings),)
+        self.record = Record(problem.parameters)
+        start = problem.start(settings)[None]
+        with np.errstate(all="ignore"):
+            self.record.append(start, problem.objective.whole.costs(start))
+        self._states = [(0, self.plan.rule.start(problem.parameters))]
+        self._ends = {}
+
+    def view(self) -> RunView:
+        """The run as it stands. Nothing is copied: what a view shares with its run is only ever added to."""
+        view = RunView()
+        vars(view).update(vars(self), record=copy(self.record))
+        return view
+
+    def extend(self, chunks: Sequence[Chunk]) -> None:
+        for chunk in chunks:
+            self.record.append(chunk.thetas, chunk.costs)
+            self._states.append((self.last, chunk.position.state))
+
+    def reach(self, until: int, progress: Progress = silent, *, past_end: bool = False) -> "Run":
+        """Advance on this thread."""
+        while request := self.request(until, 0.02, past_end=past_end):
+            progress(self.last / request.until)
+            self.extend(advance(request))
+        return self
+
+    def finish(self, progress: Progress = silent) -> "Run":
+        return self.reach(self.settings.iterations, progress)
+
+    def change(self, settings: Settings) -> None:
+        """Go on from the last iteration under other settings. A rule that takes over starts afresh."""
+        settings, plan = self.problem.resolve(settings), self.problem.plan(settings)
+        if self.segments[-1].first == self.last:  # no step was made under the last change, so it goes
+            self.segments, self._plans = self.segments[:-1], self._plans[:-1]
+            self._states = [kept for kept in self._states if kept[0] < self.last]
+        same_rule = self.segments and settings.rule == self.settings.rule
+        state = self.position(self.last).state if same_rule else plan.rule.start(self.problem.parameters)
+        if not self.segments or settings != self.settings:
+            self.segments, self._plans = (*self.segments, Segment(self.last, settings)), (*self._plans, plan)
+        self._states = [*self._states, (self.last, state)]
+
 
 def replay(problem: Problem, segments: Sequence[Segment], last: int, progress: Progress = silent) -> Run:
     """Make a run again from its segments. It stops short only where it diverges."""
@@ -167,6 +206,6 @@ def replay(problem: Problem, segments: Sequence[Segment], last: int, progress: P
         progress(run.last / last)
 
     for segment in segments[1:]:
-        if run.reach(segment.first, overall, insist=True).last == segment.first:
+        if run.reach(segment.first, overall, past_end=True).last == segment.first:
             run.change(segment.settings)
-    return run.reach(last, overall, insist=True)
+    return run.reach(last, overall, past_end=True)

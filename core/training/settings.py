@@ -1,36 +1,30 @@
-"""Everything that shapes a run besides the data: frozen, and checked on creation."""
+"""Everything that shapes a run besides the data, as it was asked for: frozen, and checked on creation."""
 
-import math
-import re
 import sys
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from enum import StrEnum
 from typing import Any
 
+from core.maths.batches import Batching
+from core.maths.rules import RuleName
+from core.maths.scaling import Scaling
 from core.messages import InputError, later, listed, shortened
 
-SCALINGS = {
-    "none": later("None"),
-    "minmax": later("A: min–max"),
-    "mean": later("B: mean normalisation"),
-    "standard": later("Standardise"),
-}
-RULE_NAMES = {
-    "simultaneous": later("Simultaneous"),
-    "sequential": later("Sequential"),
-    "momentum": later("Momentum"),
-    "adam": later("Adam"),
-    "newton": later("Newton"),
-}
-BATCHINGS = {"full": later("Full batch"), "minibatch": later("Mini-batch"), "stochastic": later("Stochastic")}
-CHOICES = {"scaling": SCALINGS, "rule": RULE_NAMES, "batching": BATCHINGS}
+
+class Start(StrEnum):
+    ZEROS = "zeros"
+    RANDOM = "random"
+
+
+CHOICES: dict[str, type[StrEnum]] = {"scaling": Scaling, "rule": RuleName, "batching": Batching}
 MAX_ITERATIONS = 10_000_000
 WHOLE_RANGES = {"batch_size": (1, 1_000_000), "seed": (0, 2**32 - 1), "iterations": (0, MAX_ITERATIONS)}
 LARGEST = 1e100  # of any value in the data or the start: its square, summed over the rows, must stay finite
 NAMES = {
     "alpha": later("The learning rate alpha"),
     "beta": later("The momentum beta"),
+    "decay": later("The decay"),
     "batch_size": later("The batch size"),
     "seed": later("The seed"),
     "iterations": later("The iteration limit"),
@@ -44,26 +38,46 @@ NAMES = {
 
 @dataclass(frozen=True)
 class Settings:
-    scaling: str = "standard"
-    rule: str = "simultaneous"
+    scaling: Scaling = Scaling.STANDARD
+    rule: RuleName = RuleName.SIMULTANEOUS
     alpha: float | None = None  # None follows the suggestion for the data
     beta: float = 0.9
-    batching: str = "full"
+    batching: Batching = Batching.FULL
     batch_size: int | None = None  # None follows the batching
     shuffle: bool = True
     seed: int = 0
-    start: str | tuple[float, ...] = "zeros"
+    start: Start | tuple[float, ...] = Start.ZEROS
     iterations: int = 10_000
     tolerance: float = 1e-12
+    decay: float = 0.0
 
     def __post_init__(self) -> None:
+        self._check_choices()
+        self._check_numbers()
+        if not isinstance(self.shuffle, bool):
+            raise InputError("“shuffle” must be true or false.")
+
+    def _check_choices(self) -> None:
+        """A word becomes the member of its enum."""
         for key, choices in CHOICES.items():
             value = getattr(self, key)
-            if not isinstance(value, str) or value not in choices:
+            if not isinstance(value, str) or value not in list(choices):
                 raise _refusal(later("{name} must be one of {choices}, not “{value}”."), key, value, choices)
+            object.__setattr__(self, key, choices(value))
+        start = self.start
+        if isinstance(start, str) and start in list(Start):
+            object.__setattr__(self, "start", Start(start))
+        elif not (isinstance(start, tuple) and all(map(is_modest, start))):
+            template = later(
+                "{name} must be zeros, random, or numbers within ±1e100 such as 1,0.5, not “{value}”."
+            )
+            raise _refusal(template, "start", listed(start) if isinstance(start, tuple) else start)
+
+    def _check_numbers(self) -> None:
         for key, (low, high) in WHOLE_RANGES.items():
             value = getattr(self, key)
-            if not (type(value) is int and low <= value <= high) and (key, value) != ("batch_size", None):
+            left_open = key == "batch_size" and value is None
+            if not (left_open or (type(value) is int and low <= value <= high)):
                 template = later("{name} must be a whole number from {low:,} to {high:,}, not “{value}”.")
                 raise _refusal(template, key, value, low=low, high=high)
         if self.alpha is not None and not (is_number(self.alpha) and self.alpha > 0):
@@ -72,16 +86,9 @@ class Settings:
         for key in ("beta", "tolerance"):
             if not (is_number(value := getattr(self, key)) and 0 <= value < 1):
                 raise _refusal(later("{name} must be at least 0 and below 1, not “{value}”."), key, value)
-        if not isinstance(self.shuffle, bool):
-            raise InputError("“shuffle” must be true or false.")
-        typed = isinstance(self.start, tuple) and all(is_number(v) and abs(v) <= LARGEST for v in self.start)
-        if not typed and self.start not in ("zeros", "random"):
-            template = later(
-                "{name} must be zeros, random, or numbers within ±1e100 such as 1,0.5, not “{value}”."
-            )
-            raise _refusal(
-                template, "start", listed(self.start) if isinstance(self.start, tuple) else self.start
-            )
+        for key in ("decay",):
+            if not (is_modest(value := getattr(self, key)) and value >= 0):
+                raise _refusal(later("{name} must be a number from 0 to 1e100, not “{value}”."), key, value)
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with values from a file or a caller, whose names are checked too."""
@@ -97,45 +104,15 @@ class Settings:
         """The settings that cannot change within a run."""
         return self.scaling, self.start, self.seed
 
-    @property
-    def stepping(self) -> tuple[object, ...]:
-        """The settings that decide where a step goes."""
-        return self.rule, self.alpha, self.beta, self.batching, self.batch_size, self.shuffle
-
 
 def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
 
 
-def typed_number(text: str) -> float:
-    """A number as typed, on a Chinese keyboard too, or NaN."""
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("。", ".")
-    try:  # a comma is a decimal mark, unless it could as well mark thousands
-        return float(text if re.search(r"(?<!\b0),\d{3}", text) else text.replace(",", "."))
-    except ValueError:
-        return math.nan
-
-
-def typed_numbers(text: str) -> tuple[float, ...]:
-    cells = unicodedata.normalize("NFKC", text).strip(" ()[]").replace(";", ",").replace("、", ",")
-    return tuple(map(typed_number, cells.split(",") if "," in cells else cells.split()))
-
-
-def parse_setting(key: str, text: str) -> object:
-    """What typed text means for a setting. Text that means nothing is returned for `Settings` to refuse."""
-    word = text.strip().lower()
-    if key in ("alpha", "batch_size") and word in ("", "auto"):
-        return None
-    if key == "start" and (values := typed_numbers(word)) and all(map(math.isfinite, values)):
-        return values
-    if key in CHOICES or key == "start":
-        return word
-    if key in WHOLE_RANGES:
-        value = typed_number(re.sub(r"[,，](?=\d{3}\b)", "", word))
-        return int(value) if value.is_integer() else text
-    return typed_number(word) if math.isfinite(typed_number(word)) else text
+def is_modest(value: Any) -> bool:
+    return is_number(value) and abs(value) <= LARGEST
 
 
 def _refusal(template: str, key: str, value: object, choices: Any = (), **args: object) -> InputError:
     name = InputError(NAMES[key]).message
-    return InputError(template, name=name, value=shortened(str(value)), choices=listed(choices), **args)
+    return InputError(template, name=name, value=shortened(str(value)), choices=listed(choices, 20), **args)

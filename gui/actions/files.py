@@ -17,15 +17,17 @@ from core.files.script import save_script
 from core.files.spreadsheets import save_history, save_table
 from core.messages import Message, shortened, tr
 from core.teaching.samples import SAMPLES
-from core.training.run import Run
+from core.training.run import RunView
 from gui.actions.importing import ImportDialog
-from gui.actions.keeper import Keeper
+from gui.actions.prompts import FilePrompts
 from gui.state.document import Source
 from gui.state.lab import Lab
 from gui.state.notices import Notice
 from gui.state.storage import Storage
 from gui.theme import Theme
-from gui.widgets.parts import Keys, action, unmarked
+from gui.widgets.commands import action
+from gui.widgets.fields import Keys
+from gui.widgets.labels import unmarked
 
 
 class Picture(Protocol):
@@ -45,26 +47,26 @@ class FileMenu(QMenu):
         parent: QWidget,
         lab: Lab,
         storage: Storage,
-        keeper: Keeper,
+        prompts: FilePrompts,
         theme: Theme,
         pictures: Sequence[Picture],
     ) -> None:
         super().__init__(tr("&File"), parent)
-        self._lab, self._storage, self._keeper, self._theme = lab, storage, keeper, theme
+        self._lab, self._storage, self._prompts, self._theme = lab, storage, prompts, theme
         make = partial(action, self)
         self.addAction(
-            make(tr("New blank table"), partial(keeper.before_replacing, storage.new), Keys.New, name="new")
+            make(tr("New blank table"), partial(prompts.before_replacing, storage.new), Keys.New, name="new")
         )
         self.addAction(make(tr("Open…"), self._open, Keys.Open, name="open"))
         self._recent = self.addMenu(tr("Open recent"))
         samples = self.addMenu(tr("Samples"))
         for key, sample in SAMPLES.items():
-            opening = partial(keeper.before_replacing, partial(storage.open_sample, key))
+            opening = partial(prompts.before_replacing, partial(storage.open_sample, key))
             samples.addAction(make(tr(sample.title), opening, name=f"sample_{key}"))
         self.addAction(make(tr("Import options…"), self._import, "Ctrl+Shift+O", name="import_options"))
         self.addSeparator()
-        self.addAction(make(tr("Save"), keeper.save, Keys.Save, name="save"))
-        self.addAction(make(tr("Save as…"), keeper.save_as, "Ctrl+Shift+S", name="save_as"))
+        self.addAction(make(tr("Save"), prompts.save, Keys.Save, name="save"))
+        self.addAction(make(tr("Save as…"), prompts.save_as, "Ctrl+Shift+S", name="save_as"))
         self.addSeparator()
         self.addAction(make(tr("Save the table as CSV…"), self._export_table, name="export_table"))
         self._need_run = [
@@ -100,11 +102,11 @@ class FileMenu(QMenu):
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _replace_with(self, path: Path, overrides: Overrides | None = None) -> None:
-        self._keeper.before_replacing(partial(self._storage.open, path, overrides))
+        self._prompts.before_replacing(partial(self._storage.open, path, overrides))
 
     def _choose_file(self, title: str, more: str = "") -> Path | None:
         endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
-        return self._keeper.what_to_open(title, f"{tr('Data files')} ({endings}{more})")
+        return self._prompts.what_to_open(title, f"{tr('Data files')} ({endings}{more})")
 
     def _open(self) -> None:
         if path := self._choose_file(tr("Open a data file or an experiment"), f" *{SUFFIX}"):
@@ -121,31 +123,30 @@ class FileMenu(QMenu):
     def _ask_options(self, source: Source) -> None:
         if source.path:
             dialog = ImportDialog(
-                self._keeper.window, self._lab.worker, self._theme, source.path, source.options or Options()
+                self._prompts.window, self._lab.worker, self._theme, source.path, source.options or Options()
             )
             if dialog.exec():
                 self._replace_with(source.path, Overrides(options=dialog.options))
             dialog.deleteLater()
 
     def _export_table(self) -> None:
-        if path := self._keeper.where_to_save(tr("Save the table"), "CSV", ".csv", tr("table")):
+        if path := self._prompts.where_to_save(tr("Save the table"), "CSV", ".csv", tr("table")):
             self._storage.export(path, partial(save_table, path, self._lab.document.experiment.table))
 
     def _export_history(self) -> None:
         self._export_run(
-            self._keeper.where_to_save(tr("Export the history"), "CSV", ".csv", tr("history")), save_history
+            self._prompts.where_to_save(tr("Export the history"), "CSV", ".csv", tr("history")), save_history
         )
 
     def _export_script(self) -> None:
-        self._export_run(self._keeper.where_to_save(tr("Export a script"), "Python", ".py"), save_script)
+        self._export_run(self._prompts.where_to_save(tr("Export a script"), "Python", ".py"), save_script)
 
-    def _export_run(self, path: Path | None, save: Callable[[Path, Run, Progress], None]) -> None:
-        """A copy is written, because the run itself may go on meanwhile."""
+    def _export_run(self, path: Path | None, save: Callable[[Path, RunView, Progress], None]) -> None:
         if path and (run := self._lab.runs.current):
-            self._storage.export(path, partial(save, path, run.cut(run.last)))
+            self._storage.export(path, partial(save, path, run.view()))
 
     def _export_picture(self, picture: Picture, kind: str) -> None:
-        if path := self._keeper.where_to_save(tr("Export plots"), kind.upper(), f".{kind}", picture.name):
+        if path := self._prompts.where_to_save(tr("Export plots"), kind.upper(), f".{kind}", picture.name):
             data = picture.png() if kind == "png" else picture.svg()
             self._storage.export(path, lambda _: write_atomically(path, [data]))
 

@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 from core.data.delimited import SEPARATORS
 from core.data.reading import Options, Reading, read_file
 from core.messages import InputError, later, shortened, tr
-from gui.state.worker import Worker
+from gui.state.worker import Lane, Worker
 from gui.theme import Theme
-from gui.widgets.parts import Choice, column, holder, label, row, set_role
-from gui.widgets.sheet import Contents, Sheet
+from gui.widgets.fields import Choice
+from gui.widgets.labels import label, set_role
+from gui.widgets.layout import column, holder, row
+from gui.widgets.sheet import Grid, Sheet
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -68,7 +70,7 @@ class ImportDialog(QDialog):
         self._read()
 
     def done(self, result: int) -> None:
-        self._worker.cancel("import")
+        self._worker.cancel(Lane.IMPORT)
         super().done(result)
 
     def _choose(self, key: str, value: Any) -> None:
@@ -77,7 +79,7 @@ class ImportDialog(QDialog):
 
     def _read(self) -> None:
         self._worker.submit(
-            "import", partial(read_file, self._path, self.options, preview=True), self._show, self._refuse
+            Lane.IMPORT, partial(read_file, self._path, self.options, preview=True), self._show, self._refuse
         )
 
     def _offer(self, used: Options) -> None:
@@ -103,12 +105,12 @@ class ImportDialog(QDialog):
         def cells(first: int, stop: int) -> list[list[str]]:
             return [[shortened(each.text(k), 24) for each in table.columns] for k in range(first, stop)]
 
-        self.preview.fill(Contents([shortened(each.label, 24) for each in table.columns], len(table), cells))
+        self.preview.fill(Grid([shortened(each.label, 24) for each in table.columns], len(table), cells))
         self._say("\n".join(map(str, reading.notes[:3])), "muted")
 
     def _refuse(self, error: InputError) -> None:
         self._offer(Options())
-        self.preview.fill(Contents())
+        self.preview.fill(Grid())
         self._say(str(error), "bad")
 
     def _say(self, text: str, role: str) -> None:

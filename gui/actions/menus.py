@@ -9,15 +9,16 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from core.messages import LANGUAGES, language, tr
-from core.teaching.lessons import built_in, read_lesson
+from core.teaching.lessons import Tab, built_in, read_lesson
 from core.teaching.samples import WORKED_EXAMPLES
-from gui.actions.keeper import Keeper
-from gui.actions.sheets import show_about, show_shortcuts
+from gui.actions.help import show_about, show_shortcuts
+from gui.actions.prompts import FilePrompts
 from gui.state.course import Course
 from gui.state.lab import Lab
 from gui.state.storage import Storage
 from gui.theme import Theme
-from gui.widgets.parts import Keys, action
+from gui.widgets.commands import action
+from gui.widgets.fields import Keys
 
 
 class EditMenu(QMenu):
@@ -29,7 +30,7 @@ class EditMenu(QMenu):
         for group in ([self._undo, self._redo], *groups):
             self.addSeparator()
             self.addActions(group)
-        for signal in (lab.desk_changed, lab.worker.changed):
+        for signal in (lab.workspace_changed, lab.worker.changed):
             signal.connect(self._enable)
         self._enable()
 
@@ -41,7 +42,7 @@ class EditMenu(QMenu):
 
 class ViewMenu(QMenu):
     def __init__(
-        self, parent: QWidget, lab: Lab, tabs: Mapping[str, str], reframe: Callable[[], object]
+        self, parent: QWidget, lab: Lab, tabs: Mapping[Tab, str], reframe: Callable[[], object]
     ) -> None:
         super().__init__(tr("&View"), parent)
         self._preferences, window = lab.preferences, parent.window()
@@ -84,16 +85,16 @@ class ViewMenu(QMenu):
 
 
 class LessonsMenu(QMenu):
-    def __init__(self, parent: QWidget, course: Course, storage: Storage, keeper: Keeper) -> None:
+    def __init__(self, parent: QWidget, course: Course, storage: Storage, prompts: FilePrompts) -> None:
         super().__init__(tr("&Lessons"), parent)
-        self._course, self._keeper = course, keeper
+        self._course, self._prompts = course, prompts
         self._lessons: dict[Path, QAction] = {}
         for k, path in enumerate(built_in(), 1):
             self._lessons[path] = action(self, path.stem, partial(course.open, path), name=f"lesson_{k}")
             self.addAction(self._lessons[path])
         self.addSeparator()
         for k, (title, (key, settings)) in enumerate(WORKED_EXAMPLES.items(), 1):
-            opening = partial(keeper.before_replacing, partial(storage.open_sample, key, settings, title))
+            opening = partial(prompts.before_replacing, partial(storage.open_sample, key, settings, title))
             self.addAction(action(self, tr(title), opening, name=f"example_{k}"))
         self.addSeparator()
         self.addAction(action(self, tr("Open a lesson file…"), self._open, name="open_lesson"))
@@ -106,11 +107,11 @@ class LessonsMenu(QMenu):
         for k, (path, command) in enumerate(self._lessons.items(), 1):
             title = str(read_lesson(path).title)
             numbered = title if title[0].isdigit() else f"{k}. {title}"
-            command.setText(numbered + "  ✓" * self._course.is_done(path))
+            command.setText(f"{numbered}  ✓" if self._course.is_done(path) else numbered)
         self._close.setEnabled(self._course.lesson is not None)
 
     def _open(self) -> None:
-        if path := self._keeper.what_to_open(tr("Open a lesson"), f"{tr('Lesson')} (*.toml)"):
+        if path := self._prompts.what_to_open(tr("Open a lesson"), f"{tr('Lesson')} (*.toml)"):
             self._course.open(path)
 
 

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from core.messages import tr
-from core.teaching.compare import COMPARISONS
+from core.teaching.compare import COMPARISON_NAMES
 from gui.state.adviser import Adviser
 from gui.state.lab import Lab
 from gui.state.playback import SPEEDS
 from gui.theme import Theme
-from gui.widgets.parts import action
+from gui.widgets.commands import action
 
 
 class RunMenu(QMenu):
@@ -44,7 +44,7 @@ class RunMenu(QMenu):
         self._unpin = action(self, tr("Unpin all"), partial(lab.runs.repin, ()), name="unpin_all")
         self.addActions([self.pin, self._unpin])
         self.comparisons = self.addMenu(tr("Compare"))
-        for kind, title in COMPARISONS.items():
+        for kind, title in COMPARISON_NAMES.items():
             self.comparisons.addAction(
                 action(self, tr(title), partial(adviser.compare, kind), name=f"compare_{kind}")
             )

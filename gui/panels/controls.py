@@ -1,31 +1,28 @@
 """The settings of the descent."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
 
+from core.maths.batches import Batching
+from core.maths.rules import RuleName, make_rule
 from core.messages import later, tr
 from core.notation import exact, number
-from core.training.run import Run
-from core.training.settings import CHOICES, parse_setting
+from core.teaching.names import BATCHING_NAMES, RULE_NAMES, SCALING_NAMES
+from core.teaching.rules import rule_notes
+from core.training.run import RunView
+from core.typed import typed_setting
 from gui.state.lab import Lab
 from gui.theme import Theme, faded
-from gui.widgets.parts import (
-    Choice,
-    Elided,
-    Field,
-    column,
-    holder,
-    label,
-    row,
-    scrolling,
-    set_role,
-    switch,
-    tip,
-)
+from gui.widgets.buttons import switch
+from gui.widgets.fields import Choice, Field
+from gui.widgets.labels import Elided, label, set_role, tip
+from gui.widgets.layout import column, holder, row, scrolling
 from gui.widgets.slider import Slider
 
 NOTCHES = 20  # to a decade
@@ -46,17 +43,11 @@ _TEXTS = {
             "min), and Standardise is (x − mean) / σ."
         ),
     ),
-    "rule": (
-        later("Rule"),
-        later(
-            "Simultaneous takes every partial derivative at the same θ: that is gradient "
-            "descent. Sequential moves one θⱼ before taking the next partial. Momentum and Adam "
-            "remember earlier steps, and Newton uses the bowl's curvature."
-        ),
-    ),
-    "beta": (
-        later("Momentum β"),
-        later("The share of its speed that momentum keeps from one step to the next."),
+    "rule": (later("Rule"), later("How a step is made from the gradient.")),
+    "beta": ("β", ""),
+    "decay": (
+        later("Decay of α"),
+        later("The step from iteration k uses α / (1 + decay × k). Shrinking steps calm a run that jitters."),
     ),
     "batching": (
         later("Batching"),
@@ -91,6 +82,11 @@ _TEXTS = {
         ),
     ),
 }
+_OPTIONS: dict[str, Mapping[Any, str]] = {
+    "scaling": SCALING_NAMES,
+    "rule": RULE_NAMES,
+    "batching": BATCHING_NAMES,
+}
 
 
 class AlphaSlider(Slider):
@@ -120,16 +116,20 @@ class Controls(QFrame):
         self._fields = {
             key: Field(tr(name), partial(self._type, key))
             for key, (name, _) in _TEXTS.items()
-            if key not in CHOICES
+            if key not in _OPTIONS
         }
         self._choices = {
             key: Choice(
                 tr(_TEXTS[key][0]),
                 partial(self._set, key),
-                {value: tr(name) for value, name in options.items()},
+                {value.value: tr(name) for value, name in options.items()},
             )
-            for key, options in CHOICES.items()
+            for key, options in _OPTIONS.items()
         }
+        for k, rule in enumerate(RuleName):
+            self._choices["rule"].setItemData(
+                k, tip(tr(rule_notes(rule).summary)), Qt.ItemDataRole.ToolTipRole
+            )
         starts = {"zeros": tr("Zeros"), "random": tr("Random"), "typed": tr("Typed")}
         self._start = Choice(tr("Start"), self._choose_start, starts)
         self._start.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, starts.values())) + 34)
@@ -159,6 +159,7 @@ class Controls(QFrame):
         self._add(main, "scaling", self._choices["scaling"])
         self._add(more, "rule", self._choices["rule"])
         self._add(more, "beta", self._fields["beta"])
+        self._add(more, "decay", self._fields["decay"])
         self._add(more, "batching", self._choices["batching"])
         self._add(more, "batch_size", self._fields["batch_size"], self._shuffle)
         self._add(more, "start", self._start, self._fields["start"])
@@ -213,31 +214,37 @@ class Controls(QFrame):
     def _show(self) -> None:
         settings, run = self._lab.document.experiment.settings, self._lab.runs.current
         for key, choice in self._choices.items():
-            choice.choose(getattr(settings, key))
-        start = (
-            settings.start
-            if isinstance(settings.start, tuple)
-            else run.record.thetas[0].tolist()
-            if run
-            else ()
-        )
+            choice.choose(getattr(settings, key).value)
+        rule, notes = make_rule(settings.rule, settings.beta), rule_notes(settings.rule)
+        start = run.record.thetas[0].tolist() if run else []
+        if isinstance(settings.start, tuple):
+            start = list(settings.start)
+        alpha = run.plan.alpha if run and settings.alpha is None else settings.alpha
         values = {
-            "alpha": exact(alpha) if (alpha := settings.alpha or (run and run.settings.alpha)) else "",
+            "alpha": exact(alpha) if alpha else "",
             "batch_size": str(settings.batch_size or ""),
             "start": ", ".join(map(exact, start)),
         }
         for key, field in self._fields.items():
             field.show_value(values[key] if key in values else exact(getattr(settings, key)))
         if run:
-            self._fields["batch_size"].setPlaceholderText(str(run.problem.batches(run.settings).size))
-        self._start.choose("typed" if isinstance(settings.start, tuple) else settings.start)
+            self._fields["batch_size"].setPlaceholderText(str(run.plan.batches.size))
+        self._start.choose("typed" if isinstance(settings.start, tuple) else settings.start.value)
         self._shuffle.setChecked(settings.shuffle)
         self._auto.setChecked(settings.alpha is None)
-        for key, used in (("beta", settings.rule == "momentum"), ("batch_size", settings.batching != "full")):
+        for key, hint in (("rule", notes.summary), ("beta", notes.beta)):
+            for widget in self._rows[key]:
+                widget.setToolTip(tip(tr(hint)))
+        in_use = {
+            "beta": rule.uses_beta,
+            "decay": rule.uses_alpha,
+            "batch_size": settings.batching is not Batching.FULL,
+        }
+        for key, used in in_use.items():
             for widget in self._rows[key]:
                 widget.setVisible(used)
         for widget in (*self._rows["alpha"], self._slider):
-            widget.setEnabled(settings.rule != "newton")
+            widget.setEnabled(rule.uses_alpha)
         unusual = [
             self._choices[key].currentText()
             for key in ("rule", "batching")
@@ -248,21 +255,19 @@ class Controls(QFrame):
             self._show_limit(run)
         self.updateGeometry()
 
-    def _show_limit(self, run: Run | None) -> None:
+    def _show_limit(self, run: RunView | None) -> None:
         limit = self._slider.limit = run.problem.alpha_limit(run.settings) if run else None
-        text, alpha = "", run.settings.alpha or 1.0 if run else 1.0
+        text, alpha = "", run.plan.alpha if run else 1.0
         if run and limit:
-            noisy = run.problem.is_noisy(run.settings)
+            noisy = run.plan.batches.noisy
             template = (
                 later("Full batch: stable below {limit}") if noisy else later("Stable below α = {limit}")
             )
             text = tr(template, limit=number(limit))
+        elif run and run.plan.rule.uses_alpha:
+            text = tr("{rule} has no fixed limit for α.", rule=tr(RULE_NAMES[run.settings.rule]))
         elif run:
-            text = (
-                tr("Newton's method needs no α.")
-                if run.settings.rule == "newton"
-                else tr("Adam has no fixed limit for α.")
-            )
+            text = tr("This rule needs no α.")
         self._limit.show_text(text)
         set_role(self._limit, "bad" if limit and alpha >= limit else "muted")
         if not self._gesture:
@@ -279,11 +284,11 @@ class Controls(QFrame):
         self._show()
 
     def _type(self, key: str, text: str) -> None:
-        self._set(key, parse_setting(key, text))
+        self._set(key, typed_setting(key, text))
 
     def _set_auto(self, on: bool) -> None:
         run = self._lab.runs.current
-        self._set("alpha", None if on or not run else run.settings.alpha)
+        self._set("alpha", None if on or not run else run.plan.alpha)
 
     def _slide(self, notch: int) -> None:
         self._set("alpha", float(f"{10 ** (notch / NOTCHES):.2g}"))

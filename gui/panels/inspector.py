@@ -2,18 +2,21 @@
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QSizePolicy, QWidget
 
-from core.maths.rules import BETA_1, BETA_2
 from core.messages import listed, tr
 from core.notation import number
 from core.teaching.answers import expect_step
-from core.teaching.explain import FORMULAS, Working
+from core.teaching.explain import Working
+from core.teaching.lessons import Switch
 from core.teaching.typeset import typeset
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
+from gui.state.worker import Lane
 from gui.theme import Theme
+from gui.widgets.buttons import button, icon_button, switch
 from gui.widgets.formula import Formula
-from gui.widgets.parts import Elided, button, column, holder, icon_button, label, row, set_role, switch
-from gui.widgets.sheet import Contents, Sheet
+from gui.widgets.labels import Elided, label, set_role
+from gui.widgets.layout import column, holder, row
+from gui.widgets.sheet import Grid, Sheet
 
 
 class Inspector(QWidget):
@@ -27,7 +30,7 @@ class Inspector(QWidget):
         self._title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._formula.setFixedHeight(theme.px(32))
         hint = tr("Hide this step's result, and work out the new θ yourself.")
-        self._practice = switch(tr("Practice"), hint, lambda on: lab.view.switch("practice", on))
+        self._practice = switch(tr("Practice"), hint, lambda on: lab.view.switch(Switch.PRACTICE, on))
         self._practice.setObjectName("practice")
         self._copy = icon_button(theme, "copy", tr("Copy this step as text"), self.copy)
         self.terms, self.updates = Sheet(tr("Each row's terms"), theme), Sheet(tr("The updates"), theme)
@@ -48,21 +51,26 @@ class Inspector(QWidget):
         layout = column(*parts, None, spacing=3, margins=(8, 2, 6, 5))
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        lab.worker.cancel("formula")
+        lab.worker.cancel(Lane.FORMULA)
 
     def draw(self, frame: Frame) -> None:
         working = self._working = frame.working
         if frame.run and frame.iteration and not (working or frame.secret):
             working = self._working = Working(frame.run, frame.iteration - 1)
-        step = frame.run, frame.iteration, working and working.settings, frame.on("practice")
+        step = (
+            frame.run and frame.run.key,
+            frame.iteration,
+            working and working.settings,
+            frame.on(Switch.PRACTICE),
+        )
         if step != self._step:
             self._step, self._solved = step, False
             self._answer.clear()
             self._verdict.hide()
         self._hidden = frame.secret and not self._solved
-        self._practice.setChecked(frame.on("practice"))
+        self._practice.setChecked(frame.on(Switch.PRACTICE))
         self._copy.setEnabled(working is not None and not self._hidden)
-        self._quiz.setVisible(working is not None and self._hidden and frame.on("practice"))
+        self._quiz.setVisible(working is not None and self._hidden and frame.on(Switch.PRACTICE))
         self.updates.setVisible(working is not None and not self._hidden)
         self._show_note(frame)
         self._title.show_text(title := working.title() if working else "")
@@ -70,7 +78,7 @@ class Inspector(QWidget):
         if working:
             self._show_working(working, frame)
         else:
-            self.terms.fill(Contents())
+            self.terms.fill(Grid())
 
     def copy(self) -> None:
         if self._working:
@@ -83,30 +91,32 @@ class Inspector(QWidget):
         def masked(first: int, stop: int) -> list[list[str]]:
             return [cells[:given] + ["?"] * (len(cells) - given) for cells in working.cells(first, stop)]
 
-        hovered = None if frame.looks.hovered is None else working.problem.data.row_of(frame.looks.hovered)
+        hovered = (
+            None if frame.options.hovered is None else working.problem.data.row_of(frame.options.hovered)
+        )
         self.terms.lit = hovered if working.batch is None else None
         self.terms.fill(
-            Contents(headings, working.rows.size, masked)
+            Grid(headings, working.size, masked)
             if self._hidden
-            else Contents(headings, working.rows.size, working.cells, working.totals())
+            else Grid(headings, working.size, working.cells, working.totals())
         )
         self.terms.setMaximumHeight(
-            (min(working.rows.size, 200) + 1 + 2 * (not self._hidden)) * self.terms.line + 12
+            (min(working.size, 200) + (1 if self._hidden else 3)) * self.terms.line + 12
         )
-        lines = min(parameters, max(2, self.height() // self.updates.line // 4))
+        lines = min(working.line_count, max(2, self.height() // self.updates.line * 2 // 5))
         self.updates.setFixedHeight(lines * self.updates.line)
         self.updates.fill(
-            Contents(
+            Grid(
                 (),
-                parameters,
-                lambda first, stop: [[working.update(j)] for j in range(first, stop)],
+                working.line_count,
+                lambda first, stop: [[working.line(k)] for k in range(first, stop)],
                 words=(0,),
             )
         )
-        if (latex := FORMULAS[working.settings.rule]) != self._latex:
+        if (latex := working.notes.latex) != self._latex:
             self._latex = latex
             self._lab.worker.submit(
-                "formula", lambda _: typeset(latex), lambda svg: self._formula.show_svg(svg, latex)
+                Lane.FORMULA, lambda _: typeset(latex), lambda svg: self._formula.show_svg(svg, latex)
             )
 
     def _show_note(self, frame: Frame) -> None:
@@ -118,7 +128,7 @@ class Inspector(QWidget):
                 theta=theta,
                 alpha=number(working.alpha),
             )
-            text += _memory(working)
+            text = f"{text}  {working.givens()}".rstrip()
         elif frame.run and not frame.working:
             text = tr("The run has diverged, so there is no next step.")
         self._note.setText(text)
@@ -128,7 +138,7 @@ class Inspector(QWidget):
         working, table_row = self._working, None
         if working and line is not None:
             table_row = int(working.problem.data.used[working.data_rows(line, line + 1)[0]])
-        if table_row != self._lab.view.looks.hovered:
+        if table_row != self._lab.view.options.hovered:
             self._lab.view.set(hovered=table_row)
 
     def _check(self) -> None:
@@ -146,13 +156,3 @@ class Inspector(QWidget):
         self._solved = True
         self._verdict.hide()
         self.draw(self._lab.frame)
-
-
-def _memory(working: Working) -> str:
-    """What else a step of momentum or Adam starts from."""
-    state = working.before.state
-    velocity, squares = (listed(map(number, values), 8) for values in (state.velocity, state.squares))
-    return {
-        "momentum": f"  v = ({velocity}), β = {number(working.settings.beta)}",
-        "adam": f"  m = ({velocity}), v = ({squares}), t = {state.steps + 1}, β₁ = {BETA_1}, β₂ = {BETA_2}",
-    }.get(working.settings.rule, "")

@@ -10,7 +10,9 @@ from core.teaching.lessons import Question
 from core.teaching.staging import Stage
 from gui.state.course import Course
 from gui.theme import Theme
-from gui.widgets.parts import Elided, button, column, holder, icon_button, label, row, scrolling, set_role
+from gui.widgets.buttons import button, icon_button
+from gui.widgets.labels import Elided, label, set_role
+from gui.widgets.layout import column, holder, row, scrolling
 from gui.widgets.prose import prose
 
 

@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QSizePo
 
 from core.messages import tr
 from gui.state.lab import Lab
-from gui.state.notices import Notice
-from gui.state.worker import Job, Worker
+from gui.state.notices import Level, Notice
+from gui.state.worker import Job, Lane, Worker
 from gui.theme import Theme
-from gui.widgets.parts import button, column, holder, icon_button, label, row, set_role, unmarked
+from gui.widgets.buttons import button, icon_button
+from gui.widgets.labels import label, set_role, unmarked
+from gui.widgets.layout import column, holder, row
 
 # Seconds of work before its progress is shown. Preparing follows every edit, and must not shake the window.
-PATIENCE = {"prepare": 1.5, None: 0.3}
+PATIENCE, PATIENCE_PREPARING = 0.3, 1.5
 LONGEST = 600  # characters
 
 
@@ -69,13 +71,12 @@ class Messages(QWidget):
             self._timer.stop()
         elif not self._timer.isActive():
             self._timer.start()
-        self._working = bool(jobs) and time.monotonic() - jobs[0].began > PATIENCE.get(
-            jobs[0].lane, PATIENCE[None]
-        )
+        patience = PATIENCE_PREPARING if jobs and jobs[0].lane is Lane.PREPARE else PATIENCE
+        self._working = bool(jobs) and time.monotonic() - jobs[0].began > patience
         if self._working:
             self._doing.setText(tr(jobs[0].label) + "…")
             self._bar.setValue(round(100 * jobs[0].share))
-            self._cancel.setEnabled(jobs[0].lane != "prepare")  # that is cancelled by undoing the edit
+            self._cancel.setEnabled(jobs[0].lane is not Lane.PREPARE)  # that is cancelled by undoing the edit
         self._choose_what_shows()
 
     def _cancel_work(self) -> None:
@@ -94,7 +95,9 @@ class Messages(QWidget):
         if self._notices:
             self._index = (self._index + by) % len(self._notices)
             notice, theme = self._notices[self._index], self._theme
-            ink = {"note": theme.accent, "warning": theme.caution, "error": theme.bad}[notice.level]
+            ink = {Level.NOTE: theme.accent, Level.WARNING: theme.caution, Level.ERROR: theme.bad}[
+                notice.level
+            ]
             set_role(self._strip, notice.level)
             self._icon.setPixmap(theme.icon(notice.level, ink).pixmap(theme.px(18)))
             text = str(notice.message)

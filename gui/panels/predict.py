@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from core.messages import shortened, tr
 from core.notation import exact, number
-from core.teaching.diagnose import extrapolation
+from core.teaching.findings.data import extrapolation
 from core.training.dataset import Dataset
-from core.training.settings import typed_number
+from core.typed import typed_number
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
 from gui.theme import Theme
-from gui.widgets.parts import Elided, column, holder, label, row, scrolling
+from gui.widgets.labels import Elided, label
+from gui.widgets.layout import column, holder, row, scrolling
 
 
 class Predict(QWidget):
@@ -37,7 +38,7 @@ class Predict(QWidget):
         self.setLayout(layout)
 
     def draw(self, frame: Frame) -> None:
-        run, new_x = frame.run, frame.looks.new_x
+        run, new_x = frame.run, frame.options.new_x
         data = run.problem.data if run else None
         if data is not self._data:
             self._offer(data, frame)
@@ -45,8 +46,8 @@ class Predict(QWidget):
         cautions = []
         if run and data and new_x is not None:
             ours, best = (
-                f"{shortened(data.target, 20)} = {number(run.problem.predict(theta, new_x), 6)}"
-                for theta in (run.record.thetas[frame.iteration], run.problem.bowl.optimum)
+                f"{shortened(data.target, 20)} = {number(float(run.problem.predict(theta, new_x)), 6)}"
+                for theta in (run.record.thetas[frame.iteration], run.problem.objective.optimum)
             )
             cautions = list(map(str, extrapolation(data, new_x)))
         elif any(field.text().strip() for field in self.fields):
@@ -56,7 +57,7 @@ class Predict(QWidget):
         self._caution.setText(" ".join(cautions))
 
     def _offer(self, data: Dataset | None, frame: Frame) -> None:
-        self._data, new_x = data, frame.looks.new_x
+        self._data, new_x = data, frame.options.new_x
         form, self.fields = QFormLayout(), []
         form.setContentsMargins(0, 0, 4, 0)
         form.setVerticalSpacing(4)

@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from core.messages import tr
 from core.notation import padded
-from core.teaching.compare import traits
+from core.teaching.traits import traits
+from gui.state.frame import Frame, Shown
 from gui.state.lab import Lab
-from gui.state.runs import Shown
-from gui.state.view import Frame
 from gui.theme import Theme
+from gui.widgets.buttons import button
 from gui.widgets.canvas import paint_mark
-from gui.widgets.parts import button, column, label, row
-from gui.widgets.sheet import Contents, Sheet
+from gui.widgets.labels import label
+from gui.widgets.layout import column, row
+from gui.widgets.sheet import Grid, Sheet
 
 
 class RunsTable(QWidget):
@@ -44,13 +45,13 @@ class RunsTable(QWidget):
     def draw(self, frame: Frame) -> None:
         cells = [self._cells(shown, frame) for shown in frame.shown]
         self.sheet.fill(
-            Contents(
+            Grid(
                 (tr("run"), tr("iteration"), tr("rows read"), "J", tr("outcome")),
                 len(cells),
                 lambda first, stop: cells[first:stop],
                 words=(0, 4),
                 decorate=partial(self._paint_mark, frame),
-                greyed=[k for k, shown in enumerate(frame.shown) if not shown.kinship.costs],
+                greyed=[k for k, shown in enumerate(frame.shown) if not shown.comparability.costs],
                 indent=self._theme.px(17),
             )
         )
@@ -66,26 +67,26 @@ class RunsTable(QWidget):
 
     def _describe(self, frame: Frame) -> str:
         """The chosen run's settings in full, or else why a run is not on the plots."""
-        odd = [shown for shown in frame.pinned if shown.kinship.reason]
+        odd = [shown for shown in frame.pinned if shown.comparability.reason]
         chosen = (
             odd[:1] or frame.shown[:1] if self.sheet.current is None else [frame.shown[self.sheet.current]]
         )
         return "".join(
             " · ".join(trait.replace(" = ", "\u00a0=\u00a0") for trait in traits(shown.run) if trait)
-            + (f"\n{shown.kinship.reason}" if shown.kinship.reason else "")
+            + (f"\n{shown.comparability.reason}" if shown.comparability.reason else "")
             for shown in chosen
         )
 
     def _paint_mark(self, frame: Frame, painter: QPainter, k: int, place: int, cell: QRect) -> None:
         if place == 0:
             shown, theme = frame.shown[k], self._theme
-            colour = theme.runs[shown.style] if shown.kinship.costs else theme.faint
+            colour = theme.runs[shown.style] if shown.comparability.costs else theme.faint
             centre = QPointF(cell.left() + theme.px(6), cell.center().y() + 1)
             paint_mark(painter, centre, shown.style, theme.px(11), colour, theme.surface)
 
     def _unpin_chosen(self) -> None:
         frame, runs = self._lab.frame, self._lab.runs
-        chosen = None if self.sheet.current is None else frame.shown[self.sheet.current].run
-        doomed = chosen if chosen in runs.pinned else runs.pinned[-1]
-        self.sheet.current = None
+        chosen = None if self.sheet.current is None else frame.shown[self.sheet.current].run.key
+        doomed = next((run for run in runs.pinned if run.key is chosen), runs.pinned[-1])
+        self.sheet.clearSelection()
         runs.repin([run for run in runs.pinned if run is not doomed])

@@ -9,21 +9,30 @@ from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 from core.messages import tr
 from core.notation import padded
-from core.training.run import STATUS_NAMES
+from core.teaching.names import STATUS_NAMES
+from core.training.run import Status
+from gui.state.adviser import Adviser
+from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.playback import SPEEDS
-from gui.state.view import Frame
 from gui.theme import Theme
-from gui.widgets.parts import label, row, set_role, tip
+from gui.widgets.buttons import button
+from gui.widgets.labels import label, set_role, tip
+from gui.widgets.layout import row
 from gui.widgets.slider import Slider
 
-_TONES = {"converged": "good", "diverged": "bad", "stopped": "caution"}
+_TONES = {
+    Status.DESCENDING: "muted",
+    Status.CONVERGED: "good",
+    Status.DIVERGED: "bad",
+    Status.STOPPED: "caution",
+}
 
 
 class Transport(QWidget):
-    def __init__(self, lab: Lab, theme: Theme, commands: Mapping[str, QAction]) -> None:
+    def __init__(self, lab: Lab, adviser: Adviser, theme: Theme, commands: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._lab, self._theme = lab, theme
+        self._lab, self._adviser, self._theme = lab, adviser, theme
         self._buttons = {name: self._button(name, command) for name, command in commands.items()}
         self._speed, self._timeline = Slider(tr("Speed"), theme), Slider(tr("Timeline"), theme)
         self._speed.setRange(0, len(SPEEDS) - 1)
@@ -40,27 +49,46 @@ class Transport(QWidget):
         self._cost = self._readout("cost", "title", "J = 8.8888e-88")
         outcomes = [*map(tr, STATUS_NAMES.values()), tr("Converged at {count}", count=88888)]
         self._status = self._readout("status", "muted", *outcomes)
+        self._more = button("", self._allow_more, role="link")
+        self._more.setObjectName("more_iterations")
         buttons = row(*self._buttons.values(), spacing=2)
         speed = row(self._speed_name, self._speed, self._pace, spacing=3)
-        layout = row(buttons, speed, self._timeline, self._iteration, self._cost, self._status, spacing=10)
+        layout = row(
+            buttons, speed, self._timeline, self._iteration, self._cost, self._status, self._more, spacing=10
+        )
         layout.setStretch(2, 1)
         self.setLayout(layout)
         lab.drawn.connect(self.draw)
+        adviser.judged.connect(self._show_hint)
         lab.playback.changed.connect(self._show_speed)
         self._show_speed()
 
     def draw(self, frame: Frame) -> None:
-        run, last = frame.run, self._lab.runs.last
+        run, last = frame.run, frame.last
         self._timeline.show_value(frame.cursor, last)
         self._timeline.setEnabled(last > 0)
         self._iteration.setText(tr("Iteration {count}", count=frame.cursor))
         self._cost.setText(f"J = {padded(run.record.costs[frame.iteration]) if run else '–'}")
-        status = run.status(frame.iteration) if run else ""
+        status = run.status(frame.iteration) if run else Status.DESCENDING
         text = frame.shown[0].outcome(frame.cursor) if run else tr("No run")
-        if frame.iteration < frame.cursor and status == "converged":
+        if frame.iteration < frame.cursor and status is Status.CONVERGED:
             text = tr("Converged at {count}", count=frame.iteration)
         self._status.setText(text)
-        set_role(self._status, _TONES.get(status, "muted"))
+        set_role(self._status, _TONES[status])
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        hint, frame = self._adviser.hint, self._lab.frame
+        at_end = frame.run is not None and frame.iteration == frame.run.last
+        if hint and at_end:
+            self._more.setText(tr("needs about {count} more", count=hint.message.args["count"]))
+            self._more.setToolTip(str(hint.fixes[0].label))
+        self._more.setVisible(hint is not None and at_end)
+
+    def _allow_more(self) -> None:
+        if hint := self._adviser.hint:
+            self._adviser.apply(hint.fixes[0])
+            self._lab.playback.finish()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self._theme.px(600), super().minimumSizeHint().height())
@@ -68,19 +96,19 @@ class Transport(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Words give way to icons as the room runs out; Step keeps its name."""
         roomy, style = self.width() >= self._theme.px(1200), Qt.ToolButtonStyle
-        for name, button in self._buttons.items():
+        for name, widget in self._buttons.items():
             named = roomy or name == "step"
-            button.setToolButtonStyle(style.ToolButtonTextBesideIcon if named else style.ToolButtonIconOnly)
+            widget.setToolButtonStyle(style.ToolButtonTextBesideIcon if named else style.ToolButtonIconOnly)
         words = max(map(self.fontMetrics().horizontalAdvance, (tr("Play"), tr("Pause"))))
-        self._buttons["play"].setFixedWidth(self._theme.px(18) + 16 + (words + 10) * roomy)
+        self._buttons["play"].setFixedWidth(self._theme.px(18) + 16 + (words + 10 if roomy else 0))
         self._speed_name.setVisible(self.width() >= self._theme.px(960))
 
     def _button(self, name: str, command: QAction) -> QToolButton:
-        button = QToolButton()
-        button.setDefaultAction(command)
-        button.setProperty("role", "primary" if name == "step" else "transport")
-        button.setIconSize(QSize(self._theme.px(18), self._theme.px(18)))
-        return button
+        widget = QToolButton()
+        widget.setDefaultAction(command)
+        widget.setProperty("role", "primary" if name == "step" else "transport")
+        widget.setIconSize(QSize(self._theme.px(18), self._theme.px(18)))
+        return widget
 
     def _readout(self, name: str, role: str, *widest: str) -> QLabel:
         """Of a fixed size, so that it stays in one place and its text changes without a new layout."""

@@ -12,12 +12,13 @@ from core.messages import tr
 from core.notation import number, sub
 from core.teaching.model import importance, r_squared, rmse, sentence
 from core.training.record import landmarks
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
 from gui.theme import Theme
 from gui.widgets.canvas import Align, Canvas
-from gui.widgets.parts import Elided, column, label, row, tip
-from gui.widgets.sheet import Contents, Sheet
+from gui.widgets.labels import Elided, label, tip
+from gui.widgets.layout import column, row
+from gui.widgets.sheet import Grid, Sheet
 
 MOST_TRACES = 8
 
@@ -43,14 +44,14 @@ class Traces(QWidget):
             self.chosen,
         ]
         thetas = np.clip(np.nan_to_num(run.record.thetas[marks][:, shown]), -1e250, 1e250)
-        reach = np.concatenate([thetas.ravel(), [0, run.problem.bowl.optimum[self.chosen]]])
+        reach = np.concatenate([thetas.ravel(), [0, run.problem.objective.optimum[self.chosen]]])
         margin, right = (float(np.ptp(reach)) or 1) * 0.14, max(self.frame.iteration, 10)
         box = np.array([[-0.02 * right, reach.min() - margin], [1.16 * right, reach.max() + margin]])
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.window)
             canvas = Canvas(painter, QRectF(self.rect()), box, theme)
             canvas.line([(0, 0), (right, 0)], theme.border, 1)
-            best = run.problem.bowl.optimum[self.chosen]
+            best = run.problem.objective.optimum[self.chosen]
             canvas.line([(0, best), (right, best)], theme.text, 1, dashed=True)
             for j, values in zip(shown, thetas.T, strict=True):
                 colour, width = (theme.runs[0], 2) if j == self.chosen else (theme.faint, 1)
@@ -91,7 +92,7 @@ class Weights(QWidget):
         self._traces.frame = frame
         self._traces.update()
         if not (run := frame.run):
-            self.sheet.fill(Contents())
+            self.sheet.fill(Grid())
             self._quality.show_text("")
             self._sentence.clear()
             return
@@ -113,16 +114,16 @@ class Weights(QWidget):
         longest = max(np.abs(effects).max(), np.abs(importance(data, problem.least_squares)).max()) or 1
         headings = "", tr("as descended"), tr("original units"), tr("least squares"), tr("importance")
         self.sheet.fill(
-            Contents(
+            Grid(
                 headings, len(names), cells, words=(0,), decorate=partial(self._paint_bar, effects / longest)
             )
         )
         self.sheet.setMaximumHeight((len(names) + 1) * self.sheet.line + 12)
-        if self.sheet.current is None:
-            self.sheet.current = 1
-        self._traces.chosen = self.sheet.current
+        chosen = self._traces.chosen = self.sheet.lit = (
+            1 if self.sheet.current is None else self.sheet.current
+        )
         self._quality.show_text(f"R² = {number(r_squared(data, cost), 4)}    RMSE = {number(rmse(cost), 4)}")
-        self._sentence.setText(sentence(data, weights, self.sheet.current))
+        self._sentence.setText(sentence(data, weights, chosen))
 
     def _paint_bar(self, shares: Vector, painter: QPainter, j: int, place: int, cell: QRect) -> None:
         if j and place == 4:

@@ -6,14 +6,12 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
 from core.maths.cost import Matrix
+from core.maths.scaling import Scaling
 from core.messages import tr
 from core.notation import number
-from core.teaching.compare import traits
-from core.training.run import Run
-from core.training.settings import SCALINGS
+from core.teaching.traits import traits
 from gui.plots.landscape import Landscape, flat
-from gui.state.runs import Shown
-from gui.state.view import Frame
+from gui.state.frame import Frame, Shown
 from gui.widgets.canvas import Align, Canvas
 
 GAP = 6
@@ -21,7 +19,7 @@ GAP = 6
 
 class SideBySide:
     def __init__(self) -> None:
-        self._maps: dict[Run, tuple[Landscape, Matrix]] = {}  # with the run's opening steps
+        self._maps: dict[object, tuple[Landscape, Matrix]] = {}  # by a run's key, with its opening steps
 
     def paint_rings(self, canvas: Canvas, frame: Frame) -> None:
         for part, landscape, level, _ in self._parts(canvas, frame):
@@ -29,8 +27,8 @@ class SideBySide:
 
     def paint_paths(self, canvas: Canvas, frame: Frame) -> None:
         for part, landscape, _, group in self._parts(canvas, frame):
-            ratio = number(float(f"{landscape.problem.bowl.condition**0.5:.2g}"))
-            part.caption(traits(group[0].run)[0], Align.AlignTop | Align.AlignHCenter, canvas.theme.text)
+            ratio = number(float(f"{landscape.problem.objective.curvature.condition**0.5:.2g}"))
+            part.caption(traits(group[0].run).scaling, Align.AlignTop | Align.AlignHCenter, canvas.theme.text)
             part.caption(tr("shape {ratio} : 1", ratio=ratio), Align.AlignBottom | Align.AlignHCenter)
             part.mark(landscape.centre, 6, 10, colour=canvas.theme.text)
             for shown in reversed(group):
@@ -40,15 +38,17 @@ class SideBySide:
             part.painter.drawRect(part.rect)
 
     def _parts(self, canvas: Canvas, frame: Frame) -> Iterator[tuple[Canvas, Landscape, float, list[Shown]]]:
-        kin = [shown for shown in frame.shown if shown.kinship.paths]
-        groups = [group for name in SCALINGS if (group := [s for s in kin if s.run.problem.scaling == name])]
+        comparable = [shown for shown in frame.shown if shown.comparability.paths]
+        groups = [
+            group for name in Scaling if (group := [s for s in comparable if s.run.problem.scaling == name])
+        ]
         whole, painter = canvas.rect, canvas.painter
         width = (whole.width() + GAP) / len(groups) - GAP
         for k, group in enumerate(groups):
-            if (run := group[0].run) not in self._maps:
-                landscape = Landscape(run.problem, frame.looks.pair)
-                self._maps[run] = landscape, landscape.opening(run)
-            landscape, opening = self._maps[run]
+            if (run := group[0].run).key not in self._maps:
+                landscape = Landscape(run.problem, frame.options.pair)
+                self._maps[run.key] = landscape, landscape.opening(run)
+            landscape, opening = self._maps[run.key]
             rect = QRectF(whole.left() + k * (width + GAP), whole.top(), width, whole.height())
             starts = np.vstack([landscape.places(shown.run, [0]) for shown in group])
             usual, level = landscape.framing(starts)

@@ -4,22 +4,26 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from core.messages import shortened, tr
 from core.notation import sub
+from core.teaching.lessons import Switch
 from gui.plots.contour import Contour
 from gui.plots.curve import Curve
 from gui.plots.fit import Fit
 from gui.plots.landscape import parameter_name
 from gui.plots.plot import Plot
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
 from gui.theme import Theme
-from gui.widgets.parts import Choice, Elided, column, icon_button, row, switch
+from gui.widgets.buttons import icon_button, switch
+from gui.widgets.fields import Choice
+from gui.widgets.labels import Elided
+from gui.widgets.layout import column, row
 
 
 class Card(QFrame):
     def __init__(self, plot: Plot, lab: Lab, theme: Theme) -> None:
         super().__init__()
         self.plot, self._lab = plot, lab
-        self._switches: list[tuple[QWidget, str, bool]] = []
+        self._switches: list[tuple[QWidget, Switch, bool]] = []
         self.setProperty("role", "card")
         reframe = icon_button(theme, "frame", tr("Back to the framed view"), plot.reframe)
         self._head = row(Elided(plot.title, "title"), reframe, spacing=3, margins=(9, 3, 3, 0))
@@ -34,7 +38,7 @@ class Card(QFrame):
         widget.setFont(font)
         self._head.insertWidget(self._head.count() - 1, widget)
 
-    def add_switch(self, name: str, text: str, tip: str, *, inverted: bool = False) -> QWidget:
+    def add_switch(self, name: Switch, text: str, tip: str, *, inverted: bool = False) -> QWidget:
         button = switch(text, tip, lambda on: self._lab.view.switch(name, on != inverted))
         button.setObjectName(name)
         self._switches.append((button, name, inverted))
@@ -59,14 +63,14 @@ class ContourCard(Card):
             self.add(choice)
             choice.shorten_to(lambda j: sub("θ", j))
         tip = tr("Give both axes one scale. Each step then leaves its ring at a right angle.")
-        self._equal = self.add_switch("equal_axes", tr("Equal axes"), tip)
+        self._equal = self.add_switch(Switch.EQUAL_AXES, tr("Equal axes"), tip)
         tip = tr("Show each scaling's own bowl, on equal axes.")
-        self._beside = self.add_switch("side_by_side", tr("Side by side"), tip)
-        self.add_switch("bowl", tr("Bowl"), tr("Lift the rings to their height. Drag to turn the bowl."))
+        self._beside = self.add_switch(Switch.SIDE_BY_SIDE, tr("Side by side"), tip)
+        self.add_switch(Switch.BOWL, tr("Bowl"), tr("Lift the rings to their height. Drag to turn the bowl."))
 
     def draw(self, frame: Frame) -> None:
         problem = frame.run.problem if frame.run else None
-        for choice, j in zip(self._axes, frame.looks.pair, strict=True):
+        for choice, j in zip(self._axes, frame.options.pair, strict=True):
             if problem is not self._problem:
                 choice.offer(
                     {k: parameter_name(problem, k) for k in range(problem.parameters)} if problem else {}
@@ -74,15 +78,15 @@ class ContourCard(Card):
                 choice.setVisible(choice.count() > 2)
             choice.choose(j)
         self._problem = problem
-        scalings = {shown.run.problem.scaling for shown in frame.shown if shown.kinship.paths}
-        self._beside.setVisible(len(scalings) > 1 or frame.on("side_by_side"))
-        self._equal.setVisible(not frame.on("side_by_side"))
-        self._equal.setEnabled(not frame.on("bowl"))
+        scalings = {shown.run.problem.scaling for shown in frame.shown if shown.comparability.paths}
+        self._beside.setVisible(len(scalings) > 1 or frame.on(Switch.SIDE_BY_SIDE))
+        self._equal.setVisible(not frame.on(Switch.SIDE_BY_SIDE))
+        self._equal.setEnabled(not frame.on(Switch.BOWL))
         super().draw(frame)
 
     def _choose_pair(self, _: object) -> None:
         """Choosing for one axis what the other has swaps the two."""
-        old, (across, up) = self._lab.view.looks.pair, (choice.currentData() for choice in self._axes)
+        old, (across, up) = self._lab.view.options.pair, (choice.currentData() for choice in self._axes)
         self._lab.view.set(pair=(across, up) if across != up else old[::-1])
 
 
@@ -109,7 +113,7 @@ class FitCard(Card):
                 {-1: tr("Predicted against actual")} | {j: shortened(name) for j, name in enumerate(names)}
             )
             self._against.setVisible(len(names) > 1)
-        self._against.choose(-1 if frame.looks.feature is None else frame.looks.feature)
+        self._against.choose(-1 if frame.options.feature is None else frame.options.feature)
         super().draw(frame)
 
 
@@ -119,9 +123,9 @@ class CurveCard(Card):
         tip = tr(
             "On a log axis, each gridline is a multiple of the one below, so late progress stays visible."
         )
-        self.add_switch("linear_cost", tr("Log J"), tip, inverted=True)
+        self.add_switch(Switch.LINEAR_COST, tr("Log J"), tip, inverted=True)
         self.add_switch(
-            "rows_read",
+            Switch.ROWS_READ,
             tr("Rows read"),
             tr("Count the rows read instead of the iterations: the fair way to compare batch sizes."),
         )

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 
-from core.maths.cost import Matrix, Vector, gradient
+from core.maths.cost import Matrix, Vector
 from core.messages import tr
 from core.notation import number, sub
-from core.training.settings import Settings
+from core.teaching.lessons import Switch
 from gui.plots.beside import SideBySide
 from gui.plots.bowl import Bowl, Eye
 from gui.plots.landscape import Landscape, Lift, flat, parameter_name
 from gui.plots.plot import Plot, rounded, still_suits
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
 from gui.theme import Theme
 from gui.widgets.canvas import Align, Canvas
 
@@ -41,7 +41,7 @@ class Contour(Plot):
         self._landscape = None
 
     def arrange(self, frame: Frame) -> None:
-        if self._equal != frame.on("equal_axes"):
+        if self._equal != frame.on(Switch.EQUAL_AXES):
             self._equal = not self._equal
             self.area.setAspectLocked(self._equal)
             self.reframe()
@@ -49,15 +49,16 @@ class Contour(Plot):
             self._landscape = None
             self.name_axes(None)
             return
-        old, pair = self._landscape, frame.looks.pair
+        old, pair = self._landscape, frame.options.pair
         same = old is not None and old.problem is run.problem and old.pair == pair
         new = self._landscape = old if old and same else Landscape(run.problem, pair)
         names = parameter_name(run.problem, pair[0]), parameter_name(run.problem, pair[1])
-        self.name_axes(None if frame.on("bowl") or frame.on("side_by_side") else names)
-        starts = tuple(shown.run for shown in frame.shown if shown.kinship.paths)
-        if (same and starts == self._starts) or self._gesture:
+        self.name_axes(None if frame.on(Switch.BOWL) or frame.on(Switch.SIDE_BY_SIDE) else names)
+        starts = tuple(shown.run for shown in frame.shown if shown.comparability.paths)
+        keys = tuple(each.key for each in starts)
+        if (same and keys == self._starts) or self._gesture:
             return
-        self._starts = starts
+        self._starts = keys
         self._beside = SideBySide()
         places = np.vstack([new.places(each, [0]) for each in starts])
         wanted, level = new.framing(places)
@@ -65,12 +66,12 @@ class Contour(Plot):
         if old and same:
             keep = self.zoomed or bool(((places >= self.box[0]) & (places <= self.box[1])).all())
         else:
-            kin = old and (old.pair, old.problem.scaling, old.problem.data.names) == (
+            alike = old and (old.pair, old.problem.scaling, old.problem.data.names) == (
                 pair,
                 run.problem.scaling,
                 run.problem.data.names,
             )
-            keep = bool(kin) and still_suits(self._wanted, wanted, np.vstack([places, new.centre]))
+            keep = bool(alike) and still_suits(self._wanted, wanted, np.vstack([places, new.centre]))
             self.zoomed &= keep
             self._level = level
         if not keep:
@@ -89,14 +90,14 @@ class Contour(Plot):
             self._starts,
             self._level,
             self._eye,
-            frame.on("bowl"),
-            frame.on("side_by_side"),
+            frame.on(Switch.BOWL),
+            frame.on(Switch.SIDE_BY_SIDE),
         )
 
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
-        if frame.on("side_by_side"):
+        if frame.on(Switch.SIDE_BY_SIDE):
             self._beside.paint_rings(canvas, frame)
-        elif self._landscape and frame.on("bowl"):
+        elif self._landscape and frame.on(Switch.BOWL):
             bowl = self._bowl(self._landscape, frame)
             bowl.paint(bowl.canvas(canvas))
         elif self._landscape:
@@ -106,22 +107,22 @@ class Contour(Plot):
         run, landscape = frame.run, self._landscape
         if not (run and landscape):
             return
-        if frame.on("side_by_side"):
+        if frame.on(Switch.SIDE_BY_SIDE):
             self._beside.paint_paths(canvas, frame)
             return
         lift: Lift = flat
-        if frame.on("bowl"):
+        if frame.on(Switch.BOWL):
             bowl = self._bowl(landscape, frame)
             canvas, lift = bowl.canvas(canvas), bowl.lift
         self._paint_captions(canvas, frame, landscape)
-        if frame.ghost and frame.ghost.kinship.paths:
+        if frame.ghost and frame.ghost.comparability.paths:
             landscape.paint_trace(canvas, frame.ghost.run, 0, 0.45, self.theme.muted, lift)
         if frame.preview and frame.preview.problem is run.problem and frame.preview.last > frame.iteration:
             landscape.paint_trace(canvas, frame.preview, frame.iteration, 0.6, self.theme.runs[0], lift)
         start, here = landscape.places(run, [0, frame.iteration])
         centre, lifted_start = lift(np.array([landscape.centre, start]))
         for shown in reversed(frame.shown):
-            if shown.kinship.paths:
+            if shown.comparability.paths:
                 landscape.paint_path(canvas, shown.run, shown.at(frame.cursor), shown.style, lift)
         canvas.mark(centre, 6, 10, colour=self.theme.text)
         canvas.mark(lift(here[None])[0], 0)
@@ -136,7 +137,7 @@ class Contour(Plot):
             self._start_at(place)
 
     def drag(self, origin: Vector, place: Vector, event: Any) -> bool:
-        if self.frame and self.frame.on("bowl"):
+        if self.frame and self.frame.on(Switch.BOWL):
             move = event.pos() - event.lastPos()
             self.steer(move.x(), move.y(), 1)
             return True
@@ -152,14 +153,16 @@ class Contour(Plot):
         return True
 
     def steer(self, right: float, down: float, zoom: float) -> bool:
-        if turning := bool(self.frame and self.frame.on("bowl")):
+        if turning := bool(self.frame and self.frame.on(Switch.BOWL)):
             self._eye = self._eye.moved(right, down, zoom)
             self.area.update()
         return turning
 
     def hover(self, place: Vector | None) -> None:
         self._pointer = place if self._is_map() else None
-        grips = (self.frame and self.frame.on("bowl")) or (place is not None and self._is_on_start(place))
+        grips = (self.frame and self.frame.on(Switch.BOWL)) or (
+            place is not None and self._is_on_start(place)
+        )
         shape = Qt.CursorShape
         self.area.setCursor(
             shape.OpenHandCursor if grips else shape.CrossCursor if self._is_map() else shape.ArrowCursor
@@ -168,7 +171,7 @@ class Contour(Plot):
 
     def _is_map(self) -> bool:
         frame = self.frame
-        return bool(frame and frame.run and not frame.on("bowl") and not frame.on("side_by_side"))
+        return bool(frame and frame.run and not frame.on(Switch.BOWL) and not frame.on(Switch.SIDE_BY_SIDE))
 
     def _is_on_start(self, place: Vector) -> bool:
         if not (self._is_map() and self._landscape and self.frame and self.frame.run):
@@ -184,7 +187,9 @@ class Contour(Plot):
             self._lab.set_settings({"start": start}, self._gesture)
 
     def _bowl(self, landscape: Landscape, frame: Frame) -> Bowl:
-        starts = np.vstack([landscape.places(shown.run, [0]) for shown in frame.shown if shown.kinship.paths])
+        starts = np.vstack(
+            [landscape.places(shown.run, [0]) for shown in frame.shown if shown.comparability.paths]
+        )
         return Bowl(
             landscape,
             *landscape.framing(landscape.centre + (starts - landscape.centre) * 1.06, whole=True),
@@ -194,7 +199,7 @@ class Contour(Plot):
     def _paint_next_step(self, canvas: Canvas, frame: Frame, landscape: Landscape, here: Vector) -> None:
         if not (frame.run and frame.working):
             return
-        if landscape.problem.bowl.excess(frame.working.theta[None])[0] <= frame.run.ends(Settings()).goal:
+        if frame.run.has_arrived(frame.iteration):
             return  # at the bottom, the gradient is only rounding noise
         if frame.working.sequential and not frame.secret:
             after = frame.working.after[landscape.columns]
@@ -202,7 +207,7 @@ class Contour(Plot):
             canvas.line([here, corner, after], self.theme.runs[0], 1, dashed=True)
             canvas.mark(corner, 0, 7, hollow=True)
         with np.errstate(all="ignore"):
-            downhill = -gradient(landscape.problem.full_batch, frame.working.theta)[landscape.columns]
+            downhill = -landscape.problem.objective.whole.gradient(frame.working.theta)[landscape.columns]
         canvas.arrow(here, downhill, 36, self.theme.text)
         canvas.mark(here, 0)
 
@@ -212,7 +217,7 @@ class Contour(Plot):
             canvas.caption(tr("Other θ held at their best; paths projected"), corner)
         if self._pointer is not None and self._is_map() and not canvas.exporting:
             place = rounded(self._pointer, self.pixel)
-            cost = landscape.problem.bowl.least_cost + float(landscape.excess(np.array(place)))
+            cost = landscape.problem.objective.least_cost + float(landscape.excess(np.array(place)))
             parts = (
                 f"{sub('θ', j)} = {number(value, 9)}" for j, value in zip(landscape.pair, place, strict=True)
             )

@@ -10,11 +10,12 @@ import numpy as np
 from core.maths.cost import Indices, Matrix, Vector
 from core.messages import tr
 from core.notation import number
-from core.training.run import Run
-from core.training.settings import BATCHINGS, RULE_NAMES
+from core.teaching.lessons import Switch
+from core.teaching.names import BATCHING_NAMES, RULE_NAMES
+from core.training.run import RunView
 from gui.plots.plot import Plot
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
 from gui.theme import Theme, faded
 from gui.widgets import ticks
 from gui.widgets.canvas import Align, Canvas
@@ -30,20 +31,22 @@ class Curve(Plot):
         super().__init__("curve", tr("Learning curve"), theme)
         self._lab = lab
         self._subject: Hashable = None
-        self._extremes: dict[Run, tuple[int, float, float]] = {}  # up to which iteration, lowest J, highest J
+        self._extremes: dict[
+            object, tuple[int, float, float]
+        ] = {}  # by key: iterations seen, lowest J, highest J
         self.setAccessibleDescription(tr("Click to go to an iteration."))
 
     def arrange(self, frame: Frame) -> None:
-        runs = [shown.run for shown in frame.shown if shown.kinship.costs]
-        self._log_cost, self._by_rows = not frame.on("linear_cost"), frame.on("rows_read")
+        runs = [shown.run for shown in frame.shown if shown.comparability.costs]
+        self._log_cost, self._by_rows = not frame.on(Switch.LINEAR_COST), frame.on(Switch.ROWS_READ)
         # A full batch reads in one step what a stochastic run reads in thousands.
-        self._log_rows = self._by_rows and len({run.problem.batches(run.settings).size for run in runs}) > 1
+        self._log_rows = self._by_rows and len({run.plan.batches.size for run in runs}) > 1
         across = tr("rows read") if self._by_rows else tr("iteration")
         self.name_axes((across, tr("cost J")) if frame.run else None)
         subject = frame.run and frame.run.problem, self._log_cost, self._by_rows, self._log_rows
         fresh, self._subject = subject != self._subject, subject
         self.zoomed &= not fresh
-        self._extremes = {run: self._seen(run) for run in runs}
+        self._extremes = {run.key: self._seen(run) for run in runs}
         self.frame_on(self._framing(runs) if frame.run else np.array([[0.0, 0.0], [10.0, 1.0]]))
         if fresh:
             self.reframe()
@@ -58,7 +61,7 @@ class Curve(Plot):
         return ticks.linear(max(0, low), max(1, high), most, 1)
 
     def backdrop_key(self, frame: Frame) -> Hashable:
-        return self._subject, frame.ghost and (frame.ghost.run, frame.ghost.run.last)
+        return self._subject, frame.ghost and frame.ghost.run
 
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         self.grid(canvas)
@@ -71,7 +74,7 @@ class Curve(Plot):
         if frame.run and self._log_cost and _is_exact(frame.run):
             canvas.caption("J* = 0", Align.AlignBottom | Align.AlignLeft, self.theme.text)
         elif frame.run:
-            least = frame.run.problem.bowl.least_cost
+            least = frame.run.problem.objective.least_cost
             height = float(self._y(np.array(least)))
             canvas.rule(1, [height], self.theme.text, 1.2, dashed=True)
             text = f"J* = {number(0 if _is_exact(frame.run) else least)}"
@@ -86,7 +89,7 @@ class Curve(Plot):
                 1.2,
             )
         for shown in reversed(frame.shown):
-            if not shown.kinship.costs:
+            if not shown.comparability.costs:
                 continue
             each, at, colour = shown.run, shown.at(frame.cursor), theme.runs[shown.style]
             if at < each.last:
@@ -98,7 +101,8 @@ class Curve(Plot):
             canvas.mark(self._places(each, np.array([at]))[0], shown.style)
         if frame.pinned:
             canvas.legend(
-                [(shown.name, shown.style) for shown in frame.shown if shown.kinship.costs], np.vstack(traces)
+                [(shown.name, shown.style) for shown in frame.shown if shown.comparability.costs],
+                np.vstack(traces),
             )
         if run:
             self._paint_changes(canvas, run)
@@ -108,37 +112,37 @@ class Curve(Plot):
             across = min(max(float(place[0]), 0), 15 if self._log_rows else 1e15)
             self._lab.playback.seek(self._iteration(self.frame.run, across))
 
-    def _paint_changes(self, canvas: Canvas, run: Run) -> None:
+    def _paint_changes(self, canvas: Canvas, run: RunView) -> None:
         for before, segment in pairwise(run.segments[-9:]):
             old, new = before.settings, segment.settings
-            if old.stepping != new.stepping:
+            if (plan := run.plan_at(segment.first)) != run.plan_at(before.first):
                 across = float(self._x(run, np.array(segment.first)))
                 canvas.rule(0, [across], self.theme.faint, 1, dashed=True)
-                text = f"α = {number(new.alpha or 0)}"
+                text = f"α = {number(plan.alpha_at(segment.first))}"
                 if new.rule != old.rule:
                     text = tr(RULE_NAMES[new.rule])
                 elif new.batching != old.batching:
-                    text = tr(BATCHINGS[new.batching])
+                    text = tr(BATCHING_NAMES[new.batching])
                 canvas.label((across, canvas.box[1, 1] + 1 / canvas.scale[1]), text, self.theme.muted, (1, 1))
 
-    def _x(self, run: Run, iterations: Indices) -> Vector:
+    def _x(self, run: RunView, iterations: Indices) -> Vector:
         across = (run.rows_read(iterations) if self._by_rows else iterations).astype(float)
         return np.log10(1 + across) if self._log_rows else across
 
-    def _iteration(self, run: Run, across: float) -> int:
+    def _iteration(self, run: RunView, across: float) -> int:
         if not self._by_rows:
             return round(across)
         rows = 10 ** min(across, 15) - 1 if self._log_rows else across
-        return run.iteration_after(rows + run.problem.batches(run.settings).size / 2)
+        return run.iteration_after(rows + run.plan.batches.size / 2)
 
     def _y(self, costs: Vector) -> Vector:
         costs = np.fmin(costs, GREATEST_COST)
         return np.log10(np.maximum(costs, LEAST_COST)) if self._log_cost else costs
 
-    def _places(self, run: Run, iterations: Indices) -> Matrix:
+    def _places(self, run: RunView, iterations: Indices) -> Matrix:
         return np.column_stack([self._x(run, iterations), self._y(run.record.costs[iterations])])
 
-    def _trace(self, canvas: Canvas, run: Run, first: int, last: int) -> Matrix:
+    def _trace(self, canvas: Canvas, run: RunView, first: int, last: int) -> Matrix:
         """The stretch in view. A long one goes in buckets, each with its highest and lowest J."""
         if self.zoomed:
             left, right = (self._iteration(run, max(edge, 0)) for edge in canvas.box[:, 0].tolist())
@@ -158,19 +162,19 @@ class Curve(Plot):
             parts.append(np.column_stack([self._x(run, ends.ravel()), self._y(costs.ravel())]))
         return np.vstack([*parts, self._places(run, np.array([last]))])
 
-    def _seen(self, run: Run) -> tuple[int, float, float]:
-        counted, low, high = self._extremes.get(run, (0, math.inf, 0.0))
+    def _seen(self, run: RunView) -> tuple[int, float, float]:
+        counted, low, high = self._extremes.get(run.key, (0, math.inf, 0.0))
         costs = np.fmin(run.record.costs[counted:], GREATEST_COST)
         return run.last, min(low, float(costs.min())), max(high, float(costs.max()))
 
-    def _framing(self, runs: list[Run]) -> Matrix:
+    def _framing(self, runs: list[RunView]) -> Matrix:
         """The view grows in jumps, so that the axes mostly stand still."""
         right = max(float(self._x(run, np.array(max(run.last, 10)))) for run in runs)
         right = math.ceil(right) if self._log_rows else ticks.round_up(right)
         first = max(max(min(float(run.record.costs[0]), GREATEST_COST) for run in runs), LEAST_COST)
         lowest, highest = (
-            min(self._extremes[run][1] for run in runs),
-            max(self._extremes[run][2] for run in runs),
+            min(self._extremes[run.key][1] for run in runs),
+            max(self._extremes[run.key][2] for run in runs),
         )
         if highest > first:
             # One run that blows up must not flatten the others.
@@ -181,7 +185,7 @@ class Curve(Plot):
         low, high = 0.0, max(highest, first)
         if self._log_cost:
             high = math.log10(high)
-            floors = [run.problem.bowl.least_cost for run in runs if not _is_exact(run)]
+            floors = [run.problem.objective.least_cost for run in runs if not _is_exact(run)]
             low = math.log10(max(min(floors), LEAST_COST)) if floors else high
             if len(floors) < len(runs):
                 low = min(low, max(high - 40, 4 * math.floor(math.log10(max(lowest, LEAST_COST)) / 4 - 0.25)))
@@ -191,6 +195,6 @@ class Curve(Plot):
         )
 
 
-def _is_exact(run: Run) -> bool:
+def _is_exact(run: RunView) -> bool:
     data = run.problem.data
-    return run.problem.bowl.least_cost <= EXACT * (data.variance + float(data.y_statistics.mean[0]) ** 2)
+    return run.problem.objective.least_cost <= EXACT * (data.variance + float(data.y_statistics.mean[0]) ** 2)

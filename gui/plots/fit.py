@@ -14,11 +14,12 @@ from core.maths.cost import Indices, Matrix, Vector
 from core.messages import shortened, tr
 from core.notation import equation, exact, number
 from core.teaching.explain import Working
+from core.teaching.lessons import Tab
 from core.training.dataset import Dataset
 from gui.plots.plot import Plot, rounded, still_suits
-from gui.plots.projection import MOST_POINTS, Projection, rows_in
+from gui.plots.projection import MOST_POINTS, Model, Projection, rows_in
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
 from gui.theme import Theme, faded
 from gui.widgets.canvas import MOST_ROUND_DOTS, Align, Canvas
 
@@ -52,23 +53,23 @@ class Fit(Plot):
                 self._wanted = np.array([[0.0, 0.0], [10.0, 10.0]])
                 self.frame_on(self._wanted)
             return
-        old, data, new_x = self._projection, run.problem.data, frame.looks.new_x
-        feature = 0 if len(data.names) == 1 else frame.looks.feature
+        old, data, new_x = self._projection, run.problem.data, frame.options.new_x
+        feature = 0 if len(data.names) == 1 else frame.options.feature
         same = old is not None and old.data is data and old.feature == feature
-        extras = None if new_x is None or frame.looks.tab != "predict" else new_x.tobytes()
+        extras = None if new_x is None or frame.options.tab != Tab.PREDICT else new_x.tobytes()
         if same and extras == self._extras:
             return
         new = self._projection = old if old and same else Projection(data, feature)
         self.name_axes(new.labels())
-        early = run.problem.scaler.weights(np.array([run.record.thetas[0], Working(run, 0).after]))
-        wanted, essentials = new.framing(run.problem.least_squares, early, new_x if extras else None)
-        kin = old is not None and (old.labels(), extras) == (new.labels(), self._extras)
+        early = Model.of(run, 0), Model(run.problem, Working(run, 0).after)
+        wanted, essentials = new.framing(Model.best(run.problem), early, new_x if extras else None)
+        alike = old is not None and (old.labels(), extras) == (new.labels(), self._extras)
         self._extras = extras
         # A few points clicked into an empty plot must not make it jump about.
-        drawing = data.size < 20 and self.underMouse() and (kin or data.size == 1)
+        drawing = data.size < 20 and self.underMouse() and (alike or data.size == 1)
         inside = bool(((essentials >= self.box[0]) & (essentials <= self.box[1])).all())
         if not (
-            self._held or (drawing and inside) or (kin and still_suits(self._wanted, wanted, essentials))
+            self._held or (drawing and inside) or (alike and still_suits(self._wanted, wanted, essentials))
         ):
             self._wanted = wanted
             self.frame_on(wanted)
@@ -80,35 +81,35 @@ class Fit(Plot):
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         self.grid(canvas)
         if (projection := self._projection) and frame.run:
-            best = frame.run.problem.least_squares
+            best = Model.best(frame.run.problem)
             if projection.still:
-                self._paint_points(canvas, projection.points(projection.crowd, best))
+                self._paint_points(canvas, projection.points(projection.drawn_rows, best))
             canvas.line(projection.line(best, canvas.box), self.theme.text, 1.2, dashed=True)
 
     def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
         if not ((projection := self._projection) and (run := frame.run)):
             return
-        data, theme, weights = projection.data, self.theme, run.weights(frame.iteration)
-        points = projection.points(projection.sample, weights)
+        data, theme, model = projection.data, self.theme, Model.of(run, frame.iteration)
+        points = projection.points(projection.moving_rows, model)
         some = points[:: 1 if data.size <= MOST_ROUND_DOTS else len(points) // MOST_RESIDUALS]
         canvas.segments(
-            some, projection.feet(some, weights), faded(theme.runs[0], 0.6 if len(some) < 60 else 0.22)
+            some, projection.on_line(some, model), faded(theme.runs[0], 0.6 if len(some) < 60 else 0.22)
         )
         if not projection.still:
             self._paint_points(canvas, points)
         for k, shown in enumerate(frame.pinned):
-            if shown.kinship.paths:
-                theirs = shown.run.weights(shown.at(frame.cursor))
+            if shown.comparability.paths:
+                theirs = Model.of(shown.run, shown.at(frame.cursor))
                 self._paint_pinned(canvas, projection, theirs, shown.style, 0.95 - 0.06 * k)
         if projection.feature is not None:
-            canvas.line(projection.line(weights, canvas.box), theme.runs[0], 2.4)
-        self._paint_highlights(canvas, frame, projection, weights)
-        self._paint_captions(canvas, projection, weights, run.problem.least_squares)
-        if frame.looks.new_x is not None and frame.looks.tab == "predict":
-            place, value = projection.prediction(frame.looks.new_x, weights)
+            canvas.line(projection.line(model, canvas.box), theme.runs[0], 2.4)
+        self._paint_highlights(canvas, frame, projection, model)
+        self._paint_captions(canvas, projection, model)
+        if frame.options.new_x is not None and frame.options.tab == Tab.PREDICT:
+            place, value = projection.prediction(frame.options.new_x, model)
             canvas.rule(0, [place[0]], theme.accent, 1, dashed=True)
             canvas.mark(
-                projection.prediction(frame.looks.new_x, run.problem.least_squares)[0],
+                projection.prediction(frame.options.new_x, Model.best(run.problem))[0],
                 5,
                 12,
                 hollow=True,
@@ -129,7 +130,7 @@ class Fit(Plot):
             adding = event.modifiers() & (
                 Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
             )
-            kept = view.looks.selected if adding else ()
+            kept = view.options.selected if adding else ()
             view.set(selected=kept if any(row in span for span in kept) else (*kept, range(row, row + 1)))
         elif event.double():
             self._put(len(self._lab.document.experiment.table), place, None)
@@ -182,10 +183,10 @@ class Fit(Plot):
             or projection.data.table is not self._lab.document.experiment.table
         ):
             return None
-        rows = projection.crowd if projection.still else projection.sample
+        rows = projection.drawn_rows
         with np.errstate(all="ignore"):
             gaps = np.hypot(
-                *((projection.points(rows, frame.run.weights(frame.iteration)) - place) / self.pixel).T
+                *((projection.points(rows, Model.of(frame.run, frame.iteration)) - place) / self.pixel).T
             )
         nearest = int(np.nan_to_num(gaps, nan=np.inf).argmin())
         return int(projection.data.used[rows[nearest]]) if gaps[nearest] < GRIP * self.theme.scale else None
@@ -197,39 +198,40 @@ class Fit(Plot):
         canvas.dots(points, faded(self.theme.points, opacity), size)
 
     def _paint_pinned(
-        self, canvas: Canvas, projection: Projection, weights: Vector, style: int, along: float
+        self, canvas: Canvas, projection: Projection, model: Model, style: int, along: float
     ) -> None:
         colour = self.theme.runs[style]
         if projection.feature is not None:
-            left, right = projection.line(weights, canvas.box)
+            left, right = projection.line(model, canvas.box)
             canvas.line([left, right], colour, 1.6)
             with np.errstate(all="ignore"):
                 canvas.mark(left + (right - left) * along, style, 9)
             return
-        for point in projection.points(projection.sample[:: len(projection.sample) // 30 + 1], weights):
+        for point in projection.points(
+            projection.moving_rows[:: len(projection.moving_rows) // 30 + 1], model
+        ):
             canvas.mark(point, style, 7)
 
-    def _paint_highlights(
-        self, canvas: Canvas, frame: Frame, projection: Projection, weights: Vector
-    ) -> None:
-        data, theme, looks = projection.data, self.theme, frame.looks
+    def _paint_highlights(self, canvas: Canvas, frame: Frame, projection: Projection, model: Model) -> None:
+        data, theme, options = projection.data, self.theme, frame.options
         batch = frame.working.batch if frame.working else None
-        hovered = () if looks.hovered is None else (range(looks.hovered, looks.hovered + 1),)
+        hovered = () if options.hovered is None else (range(options.hovered, options.hovered + 1),)
         groups: list[tuple[Indices | None, str]] = [
             (None if batch is None else batch[:MOST_POINTS], theme.runs[0]),
-            (rows_in(data, looks.selected) if looks.selected else None, theme.accent),
+            (rows_in(data, options.selected) if options.selected else None, theme.accent),
             (rows_in(data, hovered) if hovered else None, theme.text),
         ]
         for rows, colour in groups:
             if rows is not None and len(rows):
-                points = projection.points(rows, weights)
+                points = projection.points(rows, model)
                 if len(rows) <= 64:
                     canvas.segments(
-                        points, projection.feet(points, weights), colour, 2 if len(rows) < 9 else 1
+                        points, projection.on_line(points, model), colour, 2 if len(rows) < 9 else 1
                     )
                 canvas.dots(points, colour, 11 if len(rows) < 9 else 7 if len(rows) <= MOST_ROUND_DOTS else 3)
 
-    def _paint_captions(self, canvas: Canvas, projection: Projection, weights: Vector, best: Vector) -> None:
+    def _paint_captions(self, canvas: Canvas, projection: Projection, model: Model) -> None:
+        best, weights = model.problem.least_squares, model.problem.scaler.weights(model.theta)
         data, rising = projection.data, projection.feature is None or best[projection.feature + 1] >= 0
         top = Align.AlignTop | (Align.AlignLeft if rising else Align.AlignRight)
         bottom = Align.AlignBottom | (Align.AlignRight if rising else Align.AlignLeft)
@@ -238,7 +240,7 @@ class Fit(Plot):
             tr("dashed: a perfect prediction") if projection.feature is None else tr("dashed: least squares"),
             bottom,
         )
-        drawn = len(projection.crowd if projection.still else projection.sample)
+        drawn = len(projection.drawn_rows)
         if drawn < data.size:
             canvas.caption(tr("{shown:,} of {count:,} points", shown=drawn, count=data.size), bottom)
         if self._hinting and self._editable_columns() and not canvas.exporting:
@@ -249,9 +251,9 @@ class Fit(Plot):
             )
             canvas.caption(hint, bottom, self.theme.accent)
         heights = (
-            projection.points(projection.sample[::8], weights)
+            projection.points(projection.moving_rows[::8], model)
             if projection.feature is None
-            else projection.line(weights, canvas.box)
+            else projection.line(model, canvas.box)
         )[:, 1]
         if (heights < canvas.box[0, 1]).all():
             canvas.caption(tr("↓ The model lies below this view."), bottom, self.theme.runs[0])
@@ -268,5 +270,5 @@ def _equation(data: Dataset, weights: Vector, canvas: Canvas) -> str:
             len(names) == 1
             or canvas.painter.fontMetrics().horizontalAdvance(text) < 1.7 * canvas.rect.width()
         ):
-            return re.sub(r" (?![+−] )", "\u00a0", text) + " +\u00a0…" * (len(names) < len(data.names))
+            return re.sub(r" (?![+−] )", "\u00a0", text if len(names) == len(data.names) else text + " + …")
         names.pop()

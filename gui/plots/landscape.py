@@ -12,7 +12,7 @@ from core.notation import sub
 from core.training.engine import advance
 from core.training.problem import Problem
 from core.training.record import landmarks
-from core.training.run import Run
+from core.training.run import RunView
 from gui.theme import blend, faded
 from gui.widgets.canvas import Canvas
 
@@ -28,11 +28,11 @@ class Landscape:
     def __init__(self, problem: Problem, pair: tuple[int, int]) -> None:
         self.problem, self.pair = problem, pair
         self.columns = list(pair)
-        self.centre: Vector = problem.bowl.optimum[self.columns]
+        self.centre: Vector = problem.objective.optimum[self.columns]
 
     @cached_property
     def profile(self) -> Matrix:
-        return self.problem.bowl.profile(self.pair)
+        return self.problem.objective.curvature.profile(self.pair)
 
     def excess(self, places: Matrix) -> Vector:
         """J − J* at each place, with the other parameters at their best."""
@@ -40,25 +40,25 @@ class Landscape:
             squares: Vector = (((places - self.centre) @ self.profile.T) ** 2).sum(axis=-1)
         return squares
 
-    def places(self, run: Run, iterations: Indices | list[int]) -> Matrix:
+    def places(self, run: RunView, iterations: Indices | list[int]) -> Matrix:
         return self.convert(run, run.record.thetas[iterations])
 
-    def convert(self, run: Run, thetas: Matrix) -> Matrix:
+    def convert(self, run: RunView, thetas: Matrix) -> Matrix:
         """A run's θ on this map. One with another scaling goes through the original units."""
         if run.problem is not self.problem:
             thetas = self.problem.scaler.theta(run.problem.scaler.weights(thetas))
         return thetas[..., self.columns]
 
-    def opening(self, run: Run) -> Matrix:
+    def opening(self, run: RunView) -> Matrix:
         """Where a run's first few steps will go."""
         probe = run.cut(0)
-        if request := probe.request(20, 0.003, insist=True):
+        if request := probe.request(20, 0.003, past_end=True):
             probe.extend(advance(request))
         return self.convert(run, probe.record.thetas)
 
     def framing(self, starts: Matrix, *, whole: bool = False) -> tuple[Matrix, float]:
         """A view of the optimum, the starts and the ring through the highest start; and that ring's level."""
-        natural = self.problem.natural_sizes[self.columns]
+        natural = self.problem.objective.natural_sizes[self.columns]
         reach = np.abs(starts - self.centre).max(axis=0)
         level = float(self.excess(starts).max())
         if (reach <= 1e-9 * natural).all() or not 0 < level < np.inf:
@@ -88,7 +88,7 @@ class Landscape:
             ground = blend(theme.surface, theme.valley, (k / len(levels)) ** 1.3)
             canvas.fill(ellipse(profile, centre, level, corners), ground, faded(theme.points, 0.28))
 
-    def paint_path(self, canvas: Canvas, run: Run, iteration: int, style: int, lift: Lift) -> None:
+    def paint_path(self, canvas: Canvas, run: RunView, iteration: int, style: int, lift: Lift) -> None:
         marks = landmarks(iteration)
         places, colour = self.places(run, marks), canvas.theme.runs[style]
         lifted, path = lift(places), lift(self._with_stairs(run, marks, places))
@@ -101,7 +101,7 @@ class Landscape:
         canvas.mark(lifted[-1], style)
 
     def paint_trace(
-        self, canvas: Canvas, run: Run, first: int, opacity: float, colour: str, lift: Lift
+        self, canvas: Canvas, run: RunView, first: int, opacity: float, colour: str, lift: Lift
     ) -> None:
         """A path that is not being followed: the ghost's, or the one ahead."""
         marks = first + landmarks(run.last - first, 120)
@@ -113,8 +113,8 @@ class Landscape:
         """Where sequential updating stands once the earlier of the two parameters has moved."""
         return np.where(np.array(self.pair) == min(self.pair), after, before)
 
-    def _with_stairs(self, run: Run, marks: Indices, places: Matrix) -> Matrix:
-        sequential = np.array([segment.settings.rule == "sequential" for segment in run.segments])
+    def _with_stairs(self, run: RunView, marks: Indices, places: Matrix) -> Matrix:
+        sequential = np.array([plan.rule.in_turn for _, plan, _ in run.stretches()])
         if not sequential.any() or run.problem.scaling != self.problem.scaling:
             return places
         segments = np.searchsorted([segment.first for segment in run.segments], marks[:-1], "right") - 1

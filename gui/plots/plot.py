@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem
 
 from core.maths.cost import Matrix, Vector
 from core.messages import shortened, tr
-from gui.state.view import Frame
+from gui.state.frame import Frame
 from gui.theme import Theme
 from gui.widgets import ticks
 from gui.widgets.canvas import Align, Canvas
@@ -179,7 +179,9 @@ class Plot(pg.PlotWidget):
             if frame.run:
                 self.paint_moving(canvas, frame)
                 if self._with_legend and frame.pinned:
-                    entries = [(shown.name, shown.style) for shown in frame.shown if shown.kinship.paths]
+                    entries = [
+                        (shown.name, shown.style) for shown in frame.shown if shown.comparability.paths
+                    ]
                     canvas.legend(entries, np.linspace(canvas.box[0], canvas.box[1], 9))
             elif frame.trouble:
                 canvas.caption(self.empty_text(), Align.AlignCenter)

@@ -1,15 +1,36 @@
 """Rows of any number of features as points in a plane."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from core.maths.cost import Indices, Matrix, Vector
 from core.messages import shortened, tr
 from core.training.dataset import Dataset
+from core.training.problem import Problem
+from core.training.run import RunView
 
 MOST_POINTS = 1000  # that move with every step
 MOST_STILL_POINTS = 10_000
+
+
+class Model(NamedTuple):
+    """A θ, with the problem whose scaling it belongs to."""
+
+    problem: Problem
+    theta: Vector
+
+    @classmethod
+    def of(cls, run: RunView, iteration: int) -> "Model":
+        return cls(run.problem, run.record.thetas[iteration])
+
+    @classmethod
+    def best(cls, problem: Problem) -> "Model":
+        return cls(problem, problem.objective.optimum)
+
+    def h(self, features: Matrix) -> Vector:
+        return self.problem.predict(self.theta, features)
 
 
 class Projection:
@@ -17,9 +38,10 @@ class Projection:
 
     def __init__(self, data: Dataset, feature: int | None) -> None:
         self.data, self.feature = data, feature
-        self.still = len(data.names) == 1  # the points do not depend on the weights
-        self.sample, self.crowd = _spread(data.size, MOST_POINTS), _spread(data.size, MOST_STILL_POINTS)
-        self._sampled = data.features[self.sample], data.y[self.sample]
+        self.still = len(data.names) == 1  # the points do not depend on the model
+        self.moving_rows = _spread(data.size, MOST_POINTS)  # few enough to draw at every step
+        self.drawn_rows = _spread(data.size, MOST_STILL_POINTS) if self.still else self.moving_rows
+        self._moving = data.features[self.moving_rows], data.y[self.moving_rows]
 
     def labels(self) -> tuple[str, str]:
         data, columns = self.data, self.data.table.columns
@@ -30,33 +52,34 @@ class Projection:
         name = column.label if column.numeric else data.names[self.feature]
         return name, target if self.still else tr("{target}, others held", target=shortened(target, 20))
 
-    def points(self, rows: Indices, weights: Vector) -> Matrix:
-        x, y = self._sampled if rows is self.sample else (self.data.features[rows], self.data.y[rows])
+    def points(self, rows: Indices, model: Model) -> Matrix:
+        x, y = self._moving if rows is self.moving_rows else (self.data.features[rows], self.data.y[rows])
+        if self.feature is None:
+            return np.column_stack([y, model.h(x)])
+        across = x[:, self.feature]
         with np.errstate(all="ignore"):
-            if self.feature is None:
-                return np.column_stack([y, weights[0] + x @ weights[1:]])
-            others = 0 if self.still else (x - self.data.statistics.mean) @ self._others(weights)
-            return np.column_stack([x[:, self.feature], y - others])
+            return np.column_stack(
+                [across, y if self.still else y - model.h(x) + self._height(across, model)]
+            )
 
-    def feet(self, points: Matrix, weights: Vector) -> Matrix:
-        """The other end of each point's residual."""
-        return np.column_stack([points[:, 0], self._height(points[:, 0], weights)])
+    def on_line(self, points: Matrix, model: Model) -> Matrix:
+        """The places on the line straight above or below some points: the other ends of their residuals."""
+        return np.column_stack([points[:, 0], self._height(points[:, 0], model)])
 
-    def line(self, weights: Vector, box: Matrix) -> Matrix:
-        return self.feet(box, weights)
+    def line(self, model: Model, box: Matrix) -> Matrix:
+        return self.on_line(box, model)
 
-    def prediction(self, new_x: Vector, weights: Vector) -> tuple[Vector, float]:
+    def prediction(self, new_x: Vector, model: Model) -> tuple[Vector, float]:
         """Where to mark y*, and its value."""
-        with np.errstate(all="ignore"):
-            value = float(weights[0] + new_x @ weights[1:])
+        value = float(model.h(new_x))
         return np.array([value if self.feature is None else new_x[self.feature], value]), value
 
-    def framing(self, best: Vector, early: Matrix, new_x: Vector | None) -> tuple[Matrix, Matrix]:
+    def framing(self, best: Model, early: Sequence[Model], new_x: Vector | None) -> tuple[Matrix, Matrix]:
         """A view of the data, and of the `early` models if they are near; and the corners that must show."""
         data, j = self.data, self.feature
         y_range = [data.y_statistics.low[0], data.y_statistics.high[0]]
         x_range = y_range if j is None else [data.statistics.low[j], data.statistics.high[j]]
-        places = [np.column_stack([x_range, y_range]), self.points(self.sample, best)]
+        places = [np.column_stack([x_range, y_range]), self.points(self.moving_rows, best)]
         if new_x is not None:
             places.append(self.prediction(new_x, best)[0][None])
         every = np.nan_to_num(np.vstack(places), posinf=1e200, neginf=-1e200)
@@ -65,8 +88,8 @@ class Projection:
         with np.errstate(all="ignore"):
             heights = np.ravel(
                 [
-                    self._height(ends, w) if self.still else self.prediction(data.statistics.mean, w)[1]
-                    for w in early
+                    self._height(ends, model) if self.still else model.h(data.statistics.mean)
+                    for model in early
                 ]
             )
             near = heights[np.abs(heights - box[:, 1].mean()) < 2.5 * (box[1, 1] - box[0, 1])]
@@ -74,17 +97,13 @@ class Projection:
         span = np.where(box[1] > box[0], box[1] - box[0], np.where(box[0] != 0, np.abs(box[0]), 1.0) * 5)
         return box + span * np.array([[-0.07, -0.13], [0.07, 0.14 if self.still else 0.32]]), essentials
 
-    def _others(self, weights: Vector) -> Vector:
-        return np.where(np.arange(len(weights) - 1) == self.feature, 0, weights[1:])
-
-    def _height(self, x: Vector, weights: Vector) -> Vector:
+    def _height(self, across: Vector, model: Model) -> Vector:
+        """The line's, with the other features at their means."""
         if self.feature is None:
-            return x
-        with np.errstate(all="ignore"):
-            height: Vector = (
-                weights[0] + self.data.statistics.mean @ self._others(weights) + weights[self.feature + 1] * x
-            )
-        return height
+            return across
+        rows = np.tile(self.data.statistics.mean, (len(across), 1))
+        rows[:, self.feature] = across
+        return model.h(rows)
 
 
 def rows_in(data: Dataset, spans: Sequence[range]) -> Indices:

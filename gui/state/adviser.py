@@ -6,31 +6,40 @@ from functools import partial
 from weakref import WeakSet
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from core.experiment import MAX_PINNED, Session
 from core.files.snapshot import Trace
 from core.messages import InputError, Message, later
-from core.teaching.compare import coinciding_rules, comparison
-from core.teaching.diagnose import Fix, diagnose, skipped_rows
+from core.teaching.compare import Comparison, coinciding_rules, comparison
+from core.teaching.findings.data import skipped_rows
+from core.teaching.findings.diagnose import diagnose, evident_findings, stopped_short
+from core.teaching.findings.finding import Finding, Fix
+from core.teaching.lessons import Switch, Tab
 from core.training.dataset import Dataset
 from core.training.run import Run
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.notices import Notice
-from gui.state.view import Frame
+from gui.state.notices import Level, Notice, Topic
+from gui.state.worker import Lane
 
 
 class Adviser(QObject):
+    judged = Signal()  # `hint` has changed
+
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self._lab = lab
         self._judged: object = None
         self._compared: WeakSet[Run] = WeakSet()
         self._visited = -1
+        self.hint: Finding | None = (
+            None  # that only the iteration limit is in the way; no cause for a warning
+        )
         lab.drawn.connect(self._judge)
         lab.document.edited.connect(self._forget_comparison)
 
-    def compare(self, kind: str) -> None:
+    def compare(self, kind: Comparison) -> None:
         lab = self._lab
         experiment, known = lab.document.experiment, lab.runs.current.problem if lab.runs.current else None
 
@@ -40,13 +49,13 @@ class Adviser(QObject):
 
         lab.playback.pause()
         lab.worker.submit(
-            "open", lambda _: comparison(kind, experiment, known), show, label=later("Preparing the data")
+            Lane.OPEN, lambda _: comparison(kind, experiment, known), show, label=later("Preparing the data")
         )
 
-    def _show_comparison(self, kind: str, session: Session) -> None:
+    def _show_comparison(self, kind: Comparison, session: Session) -> None:
         """It takes the place of the last comparison, and of a lesson's pins, but never of the user's own."""
         lab = self._lab
-        staged = lab.saved[1] if lab.saved and lab.document.source.lesson else ()
+        staged = lab.document.saved[1] if lab.document.saved and lab.document.source.lesson else ()
         recipes = list(map(Trace.of, session.pinned))
         kept = [
             run
@@ -57,59 +66,72 @@ class Adviser(QObject):
             template = later("There is no room for this comparison's runs. First unpin {count} of yours.")
             lab.notices.refuse(InputError(template, count=extra))
             return
-        lab.document.edit(session.experiment)
-        lab.runs.show(session.run, [*kept, *session.pinned], 0)
-        switches = lab.view.looks.switches - {"side_by_side", "rows_read"}
-        if kind == "scalings":
-            switches = switches - {"bowl"} | {"side_by_side"}
-        lab.view.set(tab="runs", switches=switches | {"rows_read"} if kind == "batches" else switches)
+        lab.take_over(replace(session, pinned=(*kept, *session.pinned)))
+        switches = lab.view.options.switches - {Switch.SIDE_BY_SIDE, Switch.ROWS_READ}
+        if kind is Comparison.SCALINGS:
+            switches = switches - {Switch.BOWL} | {Switch.SIDE_BY_SIDE}
+        elif kind is Comparison.BATCHES:
+            switches |= {Switch.ROWS_READ}
+        lab.view.set(tab=Tab.RUNS, switches=switches)
         notices = []
-        if kind == "rules" and session.run and (finding := coinciding_rules(session.run.problem)):
-            buttons = ((finding.fix.label, partial(self._compare_after, finding.fix)),) if finding.fix else ()
-            notices.append(Notice(finding.message, "note", buttons))
-        lab.notices.post("comparison", notices)
+        if (
+            kind is Comparison.UPDATE_ORDERS
+            and session.run
+            and (finding := coinciding_rules(session.run.problem))
+        ):
+            buttons = tuple((fix.label, partial(self._compare_after, fix)) for fix in finding.fixes)
+            notices.append(Notice(finding.message, Level.NOTE, buttons))
+        lab.notices.post(Topic.COMPARISON, notices)
         self._compared.update(session.pinned)
         lab.playback.play()
 
     def _compare_after(self, fix: Fix) -> None:
-        self._apply(fix)
-        self.compare("rules")
+        self.apply(fix)
+        self.compare(Comparison.UPDATE_ORDERS)
 
     def _forget_comparison(self) -> None:
-        self._lab.notices.post("comparison")
+        self._lab.notices.post(Topic.COMPARISON)
 
-    def _apply(self, fix: Fix) -> None:
+    def apply(self, fix: Fix) -> None:
         self._lab.document.edit(fix.apply(self._lab.document.experiment))
 
     def _judge(self, frame: Frame) -> None:
         """Findings can change with the settings, with the outcome, and slowly as a noisy run goes on."""
-        run = frame.run
-        key = (
-            (run, run.settings, run.status(run.last), (run.last // 50).bit_length()) if run else frame.trouble
-        )
+        run, worker = frame.run, self._lab.worker
+        doublings = (run.last // 50).bit_length() if run else 0
+        key = (run.key, run.settings, run.outcome, doublings) if run else frame.trouble
         if key == self._judged:
             return
         self._judged = key
-        self._lab.notices.post("trouble", self._trouble(frame))
-        findings = [
+        self._lab.notices.post(Topic.TROUBLE, self._trouble(frame))
+        self._show_findings(evident_findings(run) if run else [])
+        worker.cancel(Lane.DIAGNOSE)
+        if run and stopped_short(run):
+            worker.submit(Lane.DIAGNOSE, partial(diagnose, run), self._show_findings)
+
+    def _show_findings(self, findings: list[Finding]) -> None:
+        self.hint = next((each for each in findings if each.message.code == "more_iterations"), None)
+        notices = (
             Notice(
                 each.message,
-                "warning",
-                ((each.fix.label, partial(self._apply, each.fix)),) if each.fix else (),
+                Level.WARNING,
+                tuple((fix.label, partial(self.apply, fix)) for fix in each.fixes),
             )
-            for each in (diagnose(run) if run else ())
-        ]
-        self._lab.notices.post("findings", findings)
+            for each in findings
+            if each is not self.hint
+        )
+        self._lab.notices.post(Topic.FINDINGS, notices)
+        self.judged.emit()
 
     def _trouble(self, frame: Frame) -> Iterator[Notice]:
         if frame.run:
             data = frame.run.problem.data
             for message in skipped_rows(data):
                 yield Notice(
-                    message, "note", ((Message("fix", "Show the next"), partial(self._visit, data)),)
+                    message, Level.NOTE, ((Message("fix", "Show the next"), partial(self._visit, data)),)
                 )
         elif frame.trouble and len(self._lab.document.experiment.table):
-            yield Notice(frame.trouble.message, "warning")
+            yield Notice(frame.trouble.message, Level.WARNING)
 
     def _visit(self, data: Dataset) -> None:
         """Go round the rows left out, landing on the cell at fault."""

@@ -16,10 +16,11 @@ from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
 from core.messages import InputError, Message, shortened, tr
 from gui.state.document import Source
-from gui.state.lab import Desk, Lab
-from gui.state.notices import Notice
+from gui.state.lab import Lab, Workspace
+from gui.state.notices import Level, Notice, Topic
 from gui.state.preferences import home
 from gui.state.storage import Opened, Storage
+from gui.state.worker import Lane
 
 
 class Autosave(QObject):
@@ -39,7 +40,7 @@ class Autosave(QObject):
         self._orphans: dict[Path, QLockFile] = {}
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
-        lab.desk_changed.connect(self._schedule)
+        lab.workspace_changed.connect(self._schedule)
         lab.playback.moved.connect(self._follow_cursor)
 
     def offer_recovery(self) -> None:
@@ -64,12 +65,16 @@ class Autosave(QObject):
             self._timer.start(delay)
 
     def _follow_cursor(self) -> None:
-        if not self._timer.isActive() and self._lab.desk.modified:
+        if not self._timer.isActive() and self._lab.workspace.modified:
             self._schedule(10_000)
 
     def _write(self) -> None:
-        desks = filter(None, (self._lab.aside, self._lab.desk))
-        unsaved = [(Snapshot.of(desk.session), str(desk.source.title)) for desk in desks if desk.modified]
+        workspaces = filter(None, (self._lab.own_work, self._lab.workspace))
+        unsaved = [
+            (Snapshot.of(workspace.session), str(workspace.source.title))
+            for workspace in workspaces
+            if workspace.modified
+        ]
 
         def work(progress: Progress) -> None:
             for path, (snapshot, title) in zip(self._paths, unsaved, strict=False):
@@ -78,11 +83,11 @@ class Autosave(QObject):
             for path in self._paths[len(unsaved) :]:
                 _remove(path)
 
-        self._storage.writer.submit("autosave", work, lambda _: None, self._warn)
+        self._storage.writer.submit(Lane.AUTOSAVE, work, lambda _: None, self._warn)
 
     def _warn(self, error: InputError) -> None:
         message = Message("autosave", "Autosave is not working. {cause}", cause=error.message)
-        self._lab.notices.post("system", [Notice(message, "warning")])
+        self._lab.notices.post(Topic.SYSTEM, [Notice(message, Level.WARNING)])
 
     def _offer(self) -> None:
         times = {path: path.stat().st_mtime for path in self._orphans if path.exists()}
@@ -95,7 +100,7 @@ class Autosave(QObject):
                     name=shortened(_title(path)),
                     time=f"{datetime.fromtimestamp(times[path]):%Y-%m-%d %H:%M}",
                 ),
-                "warning",
+                Level.WARNING,
                 (
                     (
                         Message("fix", "Recover"),
@@ -106,12 +111,11 @@ class Autosave(QObject):
             )
             for path in sorted(times, key=times.__getitem__, reverse=True)
         ]
-        self._lab.notices.post("recovery", notices)
+        self._lab.notices.post(Topic.RECOVERY, notices)
 
     def _recover(self, path: Path) -> None:
         def show(opened: Opened) -> None:
-            self._lab.aside = None
-            self._lab.show(replace(Desk.of(opened[0], Source(_title(path))), saved=None))
+            self._lab.open(replace(Workspace.of(opened[0], Source(_title(path))), saved=None))
             with suppress(OSError):  # it is this window's autosave from now on
                 path.replace(self._paths[0])
             self._discard(path)

@@ -11,12 +11,13 @@ from PySide6.QtCore import QObject, Signal
 from core.data.progress import Progress
 from core.messages import later
 from core.teaching.answers import Verdict
-from core.teaching.lessons import SWITCHES, TABS, Lesson, Page, built_in, read_lesson
+from core.teaching.lessons import Lesson, Page, built_in, read_lesson
 from core.teaching.staging import FORMULA, Stage, rehearse, stage
 from core.teaching.typeset import typeset
 from gui.state.document import Source
-from gui.state.lab import Desk, Lab
-from gui.state.view import Looks
+from gui.state.lab import Lab, Workspace
+from gui.state.view import ViewOptions
+from gui.state.worker import Lane
 
 
 class Course(QObject):
@@ -78,35 +79,31 @@ class Course(QObject):
 
     def _submit(self, work: Callable[[Progress], tuple[Lesson, Stage]]) -> None:
         self._lab.playback.pause()
-        self._lab.worker.submit("open", work, self._show, label=later("Setting up the lesson"))
+        self._lab.worker.submit(Lane.OPEN, work, self._show, label=later("Setting up the lesson"))
 
     def _show(self, staged: tuple[Lesson, Stage]) -> None:
         lab, (self.lesson, self.stage) = self._lab, staged
         page, session = self.stage.page, self.stage.session
-        tab = next((name for name in page.show if name in TABS), "step")
-        switches = frozenset(page.show) & frozenset(SWITCHES)
         if session:
-            lab.aside = lab.aside or lab.desk
             asked = session.cursor if page.question and page.question.step else None
-            lab.show(
-                Desk.of(session, Source(self.lesson.title, lesson=True)), Looks(switches, tab, asked=asked)
-            )
+            workspace = Workspace.of(session, Source(self.lesson.title, lesson=True))
+            lab.open_page(workspace, ViewOptions(page.switches, page.tab, asked=asked))
         else:
-            lab.bring_back()
-            lab.view.set(switches=switches, tab=tab, asked=None)
+            lab.restore_own_work()
+            lab.view.set(switches=page.switches, tab=page.tab, asked=None)
         lab.preferences.set(_key(self.lesson.path, "page"), str(page.number))
         self.changed.emit()
 
     def _follow_document(self) -> None:
         """A page about the lesson's own data makes no sense beside other data."""
-        if self.stage and self.stage.session and not self._lab.aside:
+        if self.stage and self.stage.session and not self._lab.own_work:
             self.lesson = self.stage = None
             self.changed.emit()
 
     def _close(self) -> None:
-        self._lab.worker.cancel("open")
+        self._lab.worker.cancel(Lane.OPEN)
         self.lesson = self.stage = None
-        self._lab.bring_back()
+        self._lab.restore_own_work()
         self.reveal()
         self.changed.emit()
 

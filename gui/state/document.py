@@ -9,6 +9,7 @@ from core.data.edits import blank_table
 from core.data.reading import Options
 from core.data.roles import Roles
 from core.experiment import Experiment
+from core.training.run import Run
 
 MOST_UNDOS = 1000
 
@@ -34,6 +35,9 @@ class History:
     future: tuple[Experiment, ...] = ()
 
 
+Work = tuple[Experiment, tuple[Run, ...]]  # what counts as the user's work: the inputs and the pins
+
+
 def blank() -> Experiment:
     return Experiment(blank_table(), Roles(1, (0,))).with_settings({"scaling": "none"})
 
@@ -41,19 +45,25 @@ def blank() -> Experiment:
 class Document(QObject):
     edited = Signal()
     replaced = Signal()
+    stored = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.history, self.source = History(blank()), Source()
+        self.saved: Work | None = (self.experiment, ())
         self._gesture: object = None
 
     @property
     def experiment(self) -> Experiment:
         return self.history.now
 
-    def show(self, history: History, source: Source) -> None:
-        self.history, self.source, self._gesture = history, source, None
+    def show(self, history: History, source: Source, saved: Work | None) -> None:
+        self.history, self.source, self.saved, self._gesture = history, source, saved, None
         self.replaced.emit()
+
+    def note_saved(self, work: Work, source: Source) -> None:
+        self.saved, self.source = work, source
+        self.stored.emit()
 
     def edit(self, experiment: Experiment, gesture: object = None) -> None:
         """Edits in a row with the same `gesture`, such as one drag, are undone together."""

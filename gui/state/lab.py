@@ -10,31 +10,30 @@ from core.data.roles import Roles
 from core.data.table import Table
 from core.experiment import Experiment, Session
 from core.messages import InputError, Message
-from core.training.run import Run
-from gui.state.document import Document, History, Source
-from gui.state.notices import Notice, Notices
+from core.teaching.lessons import Switch
+from gui.state.document import Document, History, Source, Work
+from gui.state.frame import Frame
+from gui.state.notices import Level, Notice, Notices, Topic
 from gui.state.playback import Playback
 from gui.state.preferences import Preferences
 from gui.state.runs import Runs
-from gui.state.view import Frame, Looks, View
-from gui.state.worker import Worker
-
-Contents = tuple[Experiment, tuple[Run, ...]]  # what counts as the user's work: the inputs and the pins
+from gui.state.view import View, ViewOptions
+from gui.state.worker import Lane, Worker
 
 
 @dataclass(frozen=True)
-class Desk:
+class Workspace:
     """Everything open at one moment, so that it can be put aside and brought back."""
 
     session: Session
     history: History
     source: Source
-    saved: Contents | None
+    saved: Work | None
     doubts: tuple[Notice, ...] = ()
     remarks: tuple[Notice, ...] = ()
 
     @classmethod
-    def of(cls, session: Session, source: Source) -> "Desk":
+    def of(cls, session: Session, source: Source) -> "Workspace":
         return cls(session, History(session.experiment), source, (session.experiment, session.pinned))
 
     @property
@@ -47,58 +46,61 @@ class Desk:
 
 class Lab(QObject):
     drawn = Signal(object)  # a new Frame
-    desk_changed = Signal()  # its title, or whether it is saved
+    workspace_changed = Signal()  # its title, or whether it is saved
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.preferences = preferences
         self.worker = Worker(self)
         self.document = Document(self)
-        self.runs = Runs(self.document, self.worker)
+        self.runs = Runs(self, self.worker)
         self.playback = Playback(self.runs, self.worker)
         self.view = View(self)
         self.notices = Notices(self)
-        self.saved: Contents | None = (self.document.experiment, ())
-        self.aside: Desk | None = None  # the user's own work, while a lesson's page is up
+        self.own_work: Workspace | None = None  # the user's own work, while a lesson's page is up
+        self._on_trial: Experiment | None = None  # an edit to take back if it cannot be used
         self.frame = self._frame()
         self.worker.refused.connect(self.notices.refuse)
         self.runs.refused.connect(self.notices.refuse)
         self.runs.changed.connect(self._follow_runs)
-        self.document.edited.connect(self._drop_old_notices)
-        for signal in (self.document.edited, self.runs.changed):
-            signal.connect(self.desk_changed)
+        self.document.edited.connect(self._follow_edit)
+        self.document.replaced.connect(self.runs.forget_waiting)
+        for signal in (self.document.edited, self.document.stored, self.runs.changed):
+            signal.connect(self.workspace_changed)
         for signal in (self.playback.moved, self.view.changed, self.runs.previewed):
             signal.connect(self.redraw)
 
     @property
     def loading(self) -> bool:
-        return self.worker.busy("open")
+        return self.worker.busy(Lane.OPEN)
 
     @property
-    def desk(self) -> Desk:
+    def workspace(self) -> Workspace:
         runs, document = self.runs, self.document
         session = Session(
             document.experiment, None if runs.pending else runs.current, runs.pinned, runs.cursor
         )
-        doubts, remarks = (tuple(self.notices.under(topic)) for topic in ("doubts", "remarks"))
-        return Desk(session, document.history, document.source, self.saved, doubts, remarks)
+        doubts, remarks = (tuple(self.notices.under(topic)) for topic in (Topic.DOUBTS, Topic.REMARKS))
+        return Workspace(session, document.history, document.source, document.saved, doubts, remarks)
 
-    def show(self, desk: Desk, looks: Looks | None = None) -> None:
-        self.playback.pause()
-        kept = self.view.looks
-        self.view.looks = looks or Looks(kept.switches - {"side_by_side"}, kept.tab)
-        self.saved = desk.saved
-        self.document.show(desk.history, desk.source)
-        self.notices.clear_passing()
-        self.notices.post("comparison")
-        self.notices.post("doubts", desk.doubts)
-        self.notices.post("remarks", desk.remarks)
-        self.runs.show(desk.session.run, desk.session.pinned, desk.session.cursor)
+    def open(self, workspace: Workspace) -> None:
+        """Replace what is open, and any work that a lesson has put aside."""
+        kept, self.own_work = self.view.options, None
+        self._show(workspace, ViewOptions(kept.switches - {Switch.SIDE_BY_SIDE}, kept.tab))
 
-    def bring_back(self) -> None:
-        if desk := self.aside:
-            self.aside = None
-            self.show(desk, Looks())
+    def open_page(self, workspace: Workspace, options: ViewOptions) -> None:
+        self.own_work = self.own_work or self.workspace
+        self._show(workspace, options)
+
+    def restore_own_work(self) -> None:
+        if workspace := self.own_work:
+            self.own_work = None
+            self._show(workspace, ViewOptions())
+
+    def take_over(self, session: Session) -> None:
+        """Take in a session with its runs ready, as one edit."""
+        self.document.edit(session.experiment)
+        self.runs.show(session)
 
     def redraw(self) -> None:
         self.frame = self._frame()
@@ -125,7 +127,7 @@ class Lab(QObject):
         before = self.document.experiment
         experiment = before.with_roles(roles)
         complete = roles.target >= 0 and roles.features
-        self.runs.on_trial = experiment if complete and not self.runs.pending else None
+        self._on_trial = experiment if complete and not self.runs.pending else None
         self.document.edit(experiment)
 
     def edit_table(self, edit: Callable[[Table], Table], gesture: object = None) -> None:
@@ -137,7 +139,7 @@ class Lab(QObject):
         """Take in typed or pasted cells."""
         self.edit_table(lambda _: table)
         if doubt:
-            self.notices.tell(Notice(doubt, "warning"))
+            self.notices.tell(Notice(doubt, Level.WARNING))
 
     def edit_columns(self, edit: Callable[[Table, Roles], tuple[Table, Roles]]) -> None:
         with self.refusing():
@@ -145,7 +147,25 @@ class Lab(QObject):
             table, roles = edit(experiment.table, experiment.roles)
             self.document.edit(replace(experiment.with_roles(roles), table=table))
 
-    def _drop_old_notices(self) -> None:
+    def _show(self, workspace: Workspace, options: ViewOptions) -> None:
+        self.playback.pause()
+        self.view.reset(options)
+        self.document.show(workspace.history, workspace.source, workspace.saved)
+        self.notices.clear_passing()
+        self.notices.post(Topic.COMPARISON)
+        self.notices.post(Topic.DOUBTS, workspace.doubts)
+        self.notices.post(Topic.REMARKS, workspace.remarks)
+        self.runs.show(workspace.session)
+
+    def _take_back(self, error: InputError) -> None:
+        self.document.retract()
+        self.notices.refuse(error)
+
+    def _follow_edit(self) -> None:
+        experiment, on_trial, self._on_trial = self.document.experiment, self._on_trial, None
+        self.runs.prepare(
+            experiment, self._take_back if self.runs.current and experiment is on_trial else None
+        )
         self.notices.clear_passing()
         self.notices.keep_to(self.document.experiment.table)
 
@@ -153,17 +173,9 @@ class Lab(QObject):
         """Choices that name a feature do not outlive the set of features."""
         old, new = (run.problem.data.names if run else () for run in (self.frame.run, self.runs.current))
         if old != new:
-            self.view.looks = replace(self.view.looks, pair=(0, 1), feature=None, new_x=None)
+            self.view.reset(replace(self.view.options, pair=(0, 1), feature=None, new_x=None))
         self.redraw()
 
     def _frame(self) -> Frame:
         runs = self.runs
-        return Frame(
-            runs.current,
-            runs.trouble,
-            runs.cursor,
-            tuple(runs.shown),
-            runs.ghost,
-            runs.preview,
-            self.view.looks,
-        )
+        return Frame(runs.trouble, runs.cursor, runs.shown(), runs.ghost, runs.preview, self.view.options)

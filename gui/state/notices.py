@@ -2,32 +2,43 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
 
 from PySide6.QtCore import QObject, Signal
 
 from core.data.table import Table
 from core.messages import InputError, Message
 
-# In the order shown. Each topic's notices are replaced together.
-TOPICS = (
-    "font",
-    "error",
-    "recovery",
-    "done",
-    "trouble",
-    "doubts",
-    "findings",
-    "comparison",
-    "remarks",
-    "system",
-)
+
+class Topic(Enum):
+    """In the order shown. Each topic's notices are replaced together."""
+
+    FONT = auto()
+    ERROR = auto()
+    RECOVERY = auto()
+    DONE = auto()
+    TROUBLE = auto()
+    DOUBTS = auto()
+    FINDINGS = auto()
+    COMPARISON = auto()
+    REMARKS = auto()
+    SYSTEM = auto()
+
+
+class Level(StrEnum):
+    NOTE = "note"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+Button = tuple[Message, Callable[[], object]]
 
 
 @dataclass(frozen=True)
 class Notice:
     message: Message
-    level: str = "note"  # or warning, or error
-    buttons: tuple[tuple[Message, Callable[[], object]], ...] = ()
+    level: Level = Level.NOTE
+    buttons: tuple[Button, ...] = ()
     table: Table | None = None  # for a notice that holds only until this table is edited
 
 
@@ -36,8 +47,8 @@ class Notices(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._topics: dict[str, list[Notice]] = {topic: [] for topic in TOPICS}
-        self._dismissed: set[tuple[str, str]] = set()
+        self._topics: dict[Topic, list[Notice]] = {topic: [] for topic in Topic}
+        self._dismissed: set[tuple[Topic, str]] = set()
 
     @property
     def all(self) -> list[Notice]:
@@ -48,10 +59,10 @@ class Notices(QObject):
             if (topic, str(notice.message)) not in self._dismissed
         ]
 
-    def under(self, topic: str) -> list[Notice]:
+    def under(self, topic: Topic) -> list[Notice]:
         return self._topics[topic]
 
-    def post(self, topic: str, notices: Iterable[Notice] = ()) -> None:
+    def post(self, topic: Topic, notices: Iterable[Notice] = ()) -> None:
         """A dismissed notice stays away only for as long as it stays true."""
         earlier, self._topics[topic] = self._topics[topic], list(notices)
         texts = {str(notice.message) for notice in self._topics[topic]}
@@ -60,24 +71,24 @@ class Notices(QObject):
             self.changed.emit()
 
     def refuse(self, error: InputError) -> None:
-        self.post("error")
-        self.post("error", [Notice(error.message, "error")])
+        self.post(Topic.ERROR)
+        self.post(Topic.ERROR, [Notice(error.message, Level.ERROR)])
 
     def tell(self, notice: Notice) -> None:
         """Report on what the user has just done."""
         self.clear_passing()
-        self.post("done", [notice])
+        self.post(Topic.DONE, [notice])
 
     def keep_to(self, table: Table) -> None:
-        for topic in ("doubts", "remarks"):
+        for topic in (Topic.DOUBTS, Topic.REMARKS):
             kept = [notice for notice in self._topics[topic] if notice.table in (None, table)]
             if len(kept) < len(self._topics[topic]):
                 self.post(topic, kept)
 
     def clear_passing(self) -> None:
-        self.post("error")
-        self.post("done")
+        self.post(Topic.ERROR)
+        self.post(Topic.DONE)
 
     def dismiss(self, notice: Notice) -> None:
-        self._dismissed |= {(topic, str(notice.message)) for topic in TOPICS if notice in self._topics[topic]}
+        self._dismissed |= {(topic, str(notice.message)) for topic in Topic if notice in self._topics[topic]}
         self.changed.emit()

@@ -5,10 +5,9 @@ import math
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.training.engine import Chunk, advance
-from core.training.run import Run
 from core.training.settings import MAX_ITERATIONS
 from gui.state.runs import Runs
-from gui.state.worker import Worker
+from gui.state.worker import Lane, Worker
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 200, 1000, 5000, math.inf)  # iterations a second
 FRAME_RATE = 50
@@ -37,7 +36,7 @@ class Playback(QObject):
 
     @property
     def idle(self) -> bool:
-        return not (self.playing or self._owed or self._worker.busy("advance"))
+        return not (self.playing or self._owed or self._worker.busy(Lane.ADVANCE))
 
     def step(self) -> None:
         if self.playing:
@@ -53,7 +52,7 @@ class Playback(QObject):
 
     def seek(self, iteration: int) -> None:
         self.pause()
-        self._runs.cursor = max(0, min(iteration, self._runs.last))
+        self._runs.move_to(iteration)
         self._goal = self._runs.cursor
         self._after_paint.start()  # a run pinned early may have to catch up
         self.moved.emit()
@@ -82,7 +81,7 @@ class Playback(QObject):
         self._pump()
 
     def pause(self) -> None:
-        self._worker.cancel("advance")
+        self._worker.cancel(Lane.ADVANCE)
         self._clock.stop()
         self._owed = self._goal = 0
         self._set_playing(False)
@@ -113,35 +112,31 @@ class Playback(QObject):
         self._after_paint.start()
 
     def _at_end(self) -> bool:
-        return self._runs.cursor >= self._runs.last and all(shown.run.ended for shown in self._runs.shown)
+        return self._runs.cursor >= self._runs.last and all(run.ended for run in self._runs.all)
 
     def _pump(self) -> None:
         runs = self._runs
-        if runs.pending or self._worker.busy("advance"):
+        if runs.pending or self._worker.busy(Lane.ADVANCE):
             return
         if not runs.current:
             self.pause()
             return
         goal = runs.cursor + 1 if self._owed else max(self._goal, runs.cursor)
-        asked = {
-            shown.run: request
-            for shown in runs.shown
-            if (
-                request := shown.run.request(
-                    goal, SLICE / len(runs.shown), insist=self._owed > 0 and shown.run is runs.current
-                )
-            )
-        }
+        seconds, asked = SLICE / len(runs.all), {}
+        for run in runs.all:
+            if request := run.request(goal, seconds, past_end=self._owed > 0 and run is runs.current):
+                asked[run.key] = request
         if asked:
             self._worker.submit(
-                "advance", lambda _: {run: advance(request) for run, request in asked.items()}, self._receive
+                Lane.ADVANCE,
+                lambda _: {key: advance(request) for key, request in asked.items()},
+                self._receive,
             )
         elif self._arrive():
             self.moved.emit()
 
-    def _receive(self, chunks: dict[Run, list[Chunk]]) -> None:
-        for run, made in chunks.items():
-            run.extend(made)
+    def _receive(self, chunks: dict[object, list[Chunk]]) -> None:
+        self._runs.extend(chunks)
         self._arrive()
         self.moved.emit()
         self._after_paint.start()
@@ -149,11 +144,11 @@ class Playback(QObject):
     def _arrive(self) -> bool:
         """Move the cursor as far towards the goal as every run has come, and say whether it moved."""
         runs, before = self._runs, self._runs.cursor
-        unfinished = [shown.run.last for shown in runs.shown if not shown.run.ended]
+        unfinished = [run.last for run in runs.all if not run.ended]
         if self._owed and runs.current and runs.current.can_go_on:
             unfinished.append(runs.current.last)
         goal = before + 1 if self._owed else self._goal
-        runs.cursor = max(before, min(goal, runs.last, *unfinished))
+        runs.move_to(max(before, min(goal, runs.last, *unfinished)))
         if self._owed and (runs.cursor > before or not unfinished):
             self._owed -= 1
         if self._owed:

@@ -20,10 +20,10 @@ class Preferences(QObject):
 
     changed = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, language_given: str | None = None) -> None:
         super().__init__()
         self._settings = QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat, self)
-        self.language_given: str | None = None  # on the command line
+        self.language_given = language_given  # on the command line; it holds until another is chosen
         self.presenting = False  # not remembered: a laptop leaves the projector
 
     def get(self, key: str, default: str = "") -> str:
@@ -34,6 +34,8 @@ class Preferences(QObject):
         self._settings.setValue("version", self.get("version", str(VERSION)))
         self._settings.setValue(key, value)
         self._settings.sync()
+        if key == "language":
+            self.language_given = None
         self.changed.emit(key)
 
     def present(self, presenting: bool) -> None:

@@ -19,9 +19,9 @@ from core.messages import InputError, Message, later, shortened
 from core.teaching.samples import SAMPLES, load_sample
 from core.training.run import Run, replay
 from gui.state.document import Source, blank
-from gui.state.lab import Desk, Lab
-from gui.state.notices import Notice
-from gui.state.worker import Worker
+from gui.state.lab import Lab, Workspace
+from gui.state.notices import Button, Level, Notice, Topic
+from gui.state.worker import Lane, Worker
 
 MOST_PASTED_AT_ONCE = 20_000  # characters
 COLUMNS_IN_VIEW = 4  # at the table's usual width
@@ -40,41 +40,45 @@ class Storage(QObject):
         self.writer.refused.connect(lab.notices.refuse)
 
     def new(self) -> None:
-        self._lab.worker.cancel("open")
-        self._show(Desk.of(Session(blank()), Source()))
+        self._lab.worker.cancel(Lane.OPEN)
+        self._lab.open(Workspace.of(Session(blank()), Source()))
 
     def open_sample(self, key: str, settings: Mapping[str, object] | None = None, title: str = "") -> None:
         """A sample is so small that it opens at once."""
-        self._lab.worker.cancel("open")
+        self._lab.worker.cancel(Lane.OPEN)
         session = _started(Session(load_sample(key).with_settings(settings or {})), silent)
-        self._show(Desk.of(session, Source(Message("title", title or SAMPLES[key].title), sample=key)))
+        self._lab.open(
+            Workspace.of(session, Source(Message("title", title or SAMPLES[key].title), sample=key))
+        )
 
     def retranslate_sample(self) -> None:
         """An untouched sample takes its column names from the new language."""
-        lab, desk = self._lab, self._lab.desk
+        lab, workspace = self._lab, self._lab.workspace
         if (
-            desk.source.sample
-            and desk.session.run
-            and not (desk.history.past or desk.history.future or desk.modified)
+            workspace.source.sample
+            and workspace.session.run
+            and not (workspace.history.past or workspace.history.future or workspace.modified)
         ):
-            old, table = desk.session.run, load_sample(desk.source.sample).table
-            experiment = replace(desk.session.experiment, table=table)
+            old, table = workspace.session.run, load_sample(workspace.source.sample).table
+            experiment = replace(workspace.session.experiment, table=table)
             if old.last <= experiment.settings.iterations:
                 run = replay(experiment.prepare(), old.segments, old.last)
-                lab.show(Desk.of(Session(experiment, run, (), desk.session.cursor), desk.source))
+                lab.open(
+                    Workspace.of(Session(experiment, run, (), workspace.session.cursor), workspace.source)
+                )
 
     def open(self, path: Path, overrides: Overrides | None = None) -> None:
         overrides = overrides or Overrides()
         source = Source(path.name, path, None if is_experiment(path) else overrides.options, stamp(path))
 
         def show(opened: Opened) -> None:
-            self._show(self._desk(opened, source))
+            self._lab.open(self._workspace(opened, source))
             self._lab.preferences.remember(path)
 
         def refuse(error: InputError) -> None:
             buttons = (self._options_button(source),) if source.options and path.is_file() else ()
-            self._lab.notices.post("error")
-            self._lab.notices.post("error", [Notice(error.message, "error", buttons)])
+            self._lab.notices.post(Topic.ERROR)
+            self._lab.notices.post(Topic.ERROR, [Notice(error.message, Level.ERROR, buttons)])
 
         self.load(partial(open_file, path, overrides), show, refuse, any_table=is_experiment(path))
 
@@ -92,16 +96,15 @@ class Storage(QObject):
             return Overrides().on_reading(reading)
 
         def show(opened: Opened) -> None:
-            desk, table = self._desk(opened, Source()), opened[0].experiment.table
+            workspace, table = self._workspace(opened, Source()), opened[0].experiment.table
             marks = (Message("fix", "Decimal point"), "."), (Message("fix", "Decimal comma"), ",")
             again = tuple((label, partial(self.paste_table, text, mark)) for label, mark in marks)
-            lab.document.edit(desk.session.experiment)
-            lab.runs.show(desk.session.run, lab.runs.pinned, 0)
+            lab.take_over(replace(workspace.session, pinned=lab.runs.pinned))
             doubts = [
                 replace(notice, buttons=again) if notice.message.code == "ambiguous_number" else notice
-                for notice in desk.doubts
+                for notice in workspace.doubts
             ]
-            for topic, notices in (("doubts", doubts), ("remarks", desk.remarks)):
+            for topic, notices in ((Topic.DOUBTS, doubts), (Topic.REMARKS, workspace.remarks)):
                 lab.notices.post(topic, [replace(notice, table=table) for notice in notices])
 
         if len(text) > MOST_PASTED_AT_ONCE:
@@ -129,54 +132,49 @@ class Storage(QObject):
                 raise
 
         self._lab.playback.pause()
-        self._lab.worker.submit("open", work, show, refuse, later("Reading"))
+        self._lab.worker.submit(Lane.OPEN, work, show, refuse, later("Reading"))
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        lab, desk = self._lab, self._lab.desk
+        lab, workspace = self._lab, self._lab.workspace
         if lab.runs.pending:
             lab.runs.when_ready(partial(self.save, path, then))
             return
 
         def note_saved(_: None) -> None:
-            if lab.document.source is desk.source:
-                lab.saved = desk.session.experiment, desk.session.pinned
-                lab.document.source = Source(path.name, path, stamp=stamp(path))
+            if lab.document.source is workspace.source:
+                work = workspace.session.experiment, workspace.session.pinned
+                lab.document.note_saved(work, Source(path.name, path, stamp=stamp(path)))
             lab.preferences.remember(path)
             lab.notices.clear_passing()
-            lab.desk_changed.emit()
             if then:
                 then()
 
-        work = partial(save_experiment, path, Snapshot.of(desk.session))
-        self.writer.submit(str(path), work, note_saved, label=later("Saving"))
+        work = partial(save_experiment, path, Snapshot.of(workspace.session))
+        self.writer.submit(path, work, note_saved, label=later("Saving"))
 
     def changed_elsewhere(self, source: Source) -> bool:
         """While a save from here is under way, a new stamp is that save's own."""
         path = source.path
-        return bool(path and not self.writer.busy(str(path)) and stamp(path) not in (source.stamp, None))
+        return bool(path and not self.writer.busy(path) and stamp(path) not in (source.stamp, None))
 
     def export(self, path: Path, write: Callable[[Progress], object]) -> None:
         saved = Notice(Message("saved", "Saved “{name}”.", name=path.name))
-        self.writer.submit(str(path), write, lambda _: self._lab.notices.tell(saved), label=later("Saving"))
+        self.writer.submit(path, write, lambda _: self._lab.notices.tell(saved), label=later("Saving"))
 
-    def _show(self, desk: Desk) -> None:
-        self._lab.aside = None
-        self._lab.show(desk)
-
-    def _desk(self, opened: Opened, source: Source) -> Desk:
+    def _workspace(self, opened: Opened, source: Source) -> Workspace:
         session, notes = opened
         table, target = session.experiment.table, session.experiment.roles.target
         doubts, remarks = [], []
         for note in notes:
-            buttons: list[tuple[Message, Callable[[], object]]] = []
+            buttons: list[Button] = []
             if isinstance(row := note.args.get("row"), int):
                 buttons.append((Message("fix", "Show"), partial(self._lab.view.revealed.emit, row - 1, 0)))
             elif source.options and note.code not in SETTLED:
                 buttons.append(self._options_button(source))
             if note.code in DOUBTS:
-                doubts.append(Notice(note, "warning", tuple(buttons), table if row else None))
+                doubts.append(Notice(note, Level.WARNING, tuple(buttons), table if row else None))
             else:
-                remarks.append(Notice(note, "note", tuple(buttons)))
+                remarks.append(Notice(note, Level.NOTE, tuple(buttons)))
         if source.options and target >= COLUMNS_IN_VIEW:
             template = later(
                 "The target is “{name}”. To change a column's role, click the word under its name."
@@ -185,12 +183,14 @@ class Storage(QObject):
             remarks.insert(
                 0,
                 Notice(
-                    Message("target", template, name=shortened(table.columns[target].name)), "note", (button,)
+                    Message("target", template, name=shortened(table.columns[target].name)),
+                    Level.NOTE,
+                    (button,),
                 ),
             )
-        return replace(Desk.of(session, source), doubts=tuple(doubts), remarks=tuple(remarks))
+        return replace(Workspace.of(session, source), doubts=tuple(doubts), remarks=tuple(remarks))
 
-    def _options_button(self, source: Source) -> tuple[Message, Callable[[], None]]:
+    def _options_button(self, source: Source) -> Button:
         return Message("fix", "Import options…"), partial(self.options_wanted.emit, source)
 
 

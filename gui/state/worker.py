@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal, Slot
@@ -13,13 +15,26 @@ from core.messages import InputError
 T = TypeVar("T")
 
 
+class Lane(Enum):
+    """A job replaces the one before it in its lane. A file being written is a lane of its own."""
+
+    OPEN = auto()  # anything that will replace the table; editing waits for it
+    PREPARE = auto()
+    ADVANCE = auto()
+    PREVIEW = auto()
+    DIAGNOSE = auto()
+    FORMULA = auto()
+    IMPORT = auto()
+    AUTOSAVE = auto()
+
+
 class Cancelled(BaseException):
     """Not an Exception, so that no reader mistakes it for a fault in its file."""
 
 
 @dataclass(eq=False)
 class Job:
-    lane: str
+    lane: Lane | Path
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
     refused: Callable[[InputError], object]
@@ -52,7 +67,7 @@ class _Runner(QObject):
 
 
 class Worker(QObject):
-    """A job replaces the one before it in its lane, whose reply is then dropped."""
+    """The reply of a job that was replaced or cancelled is dropped."""
 
     changed = Signal()  # a labelled job has come or gone
     refused = Signal(object)  # the InputError of a job with no `refused` of its own
@@ -60,7 +75,7 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs: dict[str, Job] = {}
+        self._jobs: dict[Lane | Path, Job] = {}
         self._running: Job | None = None
         self._thread, self._runner = QThread(self), _Runner()
         self._runner.moveToThread(self._thread)
@@ -73,12 +88,12 @@ class Worker(QObject):
     def jobs(self) -> list[Job]:
         return list(self._jobs.values())
 
-    def busy(self, lane: str) -> bool:
+    def busy(self, lane: Lane | Path) -> bool:
         return lane in self._jobs
 
     def submit(
         self,
-        lane: str,
+        lane: Lane | Path,
         work: Callable[[Progress], T],
         done: Callable[[T], object],
         refused: Callable[[InputError], object] | None = None,
@@ -91,7 +106,7 @@ class Worker(QObject):
         if label:
             self.changed.emit()
 
-    def cancel(self, *lanes: str) -> None:
+    def cancel(self, *lanes: Lane | Path) -> None:
         for lane in lanes:
             if job := self._jobs.pop(lane, None):
                 job.stale = True

@@ -8,7 +8,7 @@ from core.teaching.staging import FORMULA
 from core.teaching.typeset import typeset
 from gui.theme import Theme
 from gui.widgets.formula import Formula
-from gui.widgets.parts import column, holder
+from gui.widgets.layout import column, holder
 
 _FEATURES = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 

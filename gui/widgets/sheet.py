@@ -1,23 +1,47 @@
-"""A read-only table that asks only for the rows in view, and is cheap enough to repaint at every step."""
+"""A read-only table that asks only for the rows in view, and is cheap enough to repaint at every step.
 
+Qt's model and view give it selection, the keyboard and screen readers. It paints its cells itself, since a
+delegate would call into Python seven times for each.
+"""
+
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby, pairwise
 
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QItemSelection,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
+from core.data.formulas import inert
+from core.typed import typed_number
 from gui.theme import Theme
+from gui.widgets.fields import Keys
 
 Cells = Sequence[Sequence[str]]
+Index = QModelIndex | QPersistentModelIndex
 PAD = 6
+MOST_COPIED = 200_000  # cells
+_ROOT, _DISPLAY = QModelIndex(), Qt.ItemDataRole.DisplayRole
 _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextDontClip.value
 
 
 @dataclass(frozen=True)
-class Contents:
+class Grid:
+    """What a sheet shows. With no headings it has one column."""
+
     headings: Sequence[str] = ()
     count: int = 0
     rows: Callable[[int, int], Cells] = lambda first, stop: ()
@@ -27,159 +51,247 @@ class Contents:
     greyed: Sequence[int] = ()
     indent: int = 0  # room for a decoration before the first column's text
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.count + len(self.totals), max(1, len(self.headings))
 
-class Sheet(QAbstractScrollArea):
+    def cells(self, first: int, stop: int) -> Cells:
+        """The totals count as the last rows."""
+        body = self.rows(first, min(stop, self.count)) if first < self.count else ()
+        return [*body, *self.totals[max(0, first - self.count) : max(0, stop - self.count)]]
+
+
+class _Model(QAbstractTableModel):
+    grid = Grid()
+
+    def show(self, grid: Grid) -> None:
+        if (grid.shape, grid.headings) == (self.grid.shape, self.grid.headings):
+            self.grid = grid
+            self.dataChanged.emit(self.index(0, 0), self.index(grid.shape[0] - 1, grid.shape[1] - 1))
+        else:
+            self.beginResetModel()
+            self.grid = grid
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self.grid.shape[0]
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self.grid.shape[1]
+
+    def data(self, index: Index, role: int = _DISPLAY) -> str | None:
+        return self.grid.cells(index.row(), index.row() + 1)[0][index.column()] if role == _DISPLAY else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> str | None:
+        named = orientation == Qt.Orientation.Horizontal and 0 <= section < len(self.grid.headings)
+        return self.grid.headings[section] if named and role == _DISPLAY else None
+
+
+class _Headings(QHeaderView):
+    def __init__(self, sheet: "Sheet") -> None:
+        super().__init__(Qt.Orientation.Horizontal, sheet)
+        self._sheet = sheet
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumSectionSize(1)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._sheet.line)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        sheet, strip = self._sheet, self.viewport().rect()
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(strip, sheet.theme.surface)
+            sheet.paint_line(painter, sheet.grid.headings, strip, sheet.theme.muted)
+            painter.fillRect(0, strip.bottom(), strip.width(), 1, sheet.theme.line)
+
+
+class Sheet(QTableView):
     pointed = Signal(object)  # the row under the pointer or the keyboard's cursor, or None
     chosen = Signal()
 
     def __init__(self, name: str, theme: Theme) -> None:
         super().__init__()
-        self.theme, self.contents = theme, Contents()
-        self.current: int | None = None  # chosen by a click or the keyboard
+        self.theme, self._model = theme, _Model(self)
+        self.line = self.fontMetrics().height() + 4
         self.lit: int | None = None
-        self._widths: list[int] = []
+        self._in_view: dict[int, Sequence[str]] = {}  # the cells of each row, from the top
+        self._needed: list[int] = []  # each column's width
+        self._edges: list[int] = [0]
+        self.setHorizontalHeader(_Headings(self))
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.line)
+        self.setModel(self._model)
         self.setAccessibleName(name)
-        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMouseTracking(True)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setMinimumHeight(self.line)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.horizontalScrollBar().setSingleStep(30)
 
     @property
-    def line(self) -> int:
-        return self.fontMetrics().height() + 4
+    def grid(self) -> Grid:
+        return self._model.grid
 
-    def fill(self, contents: Contents) -> None:
+    @property
+    def current(self) -> int | None:
+        """The row chosen by a click or the keyboard."""
+        row = self.currentIndex().row()
+        return row if 0 <= row < self.grid.count and self.selectionModel().hasSelection() else None
+
+    def fill(self, grid: Grid) -> None:
         """While the headings stay, columns only widen, so that they do not shuffle as the numbers change."""
-        if contents.headings != self.contents.headings or not contents.headings:
-            self._widths = []
-        if self.current is not None and self.current >= contents.count:
-            self.current = None
-        self.contents = contents
-        self._fit_rows()
-        self.viewport().update()
+        if grid.headings != self.grid.headings or not grid.headings:
+            self._needed = []
+            self.horizontalHeader().setVisible(bool(grid.headings))
+        self._model.show(grid)
+        self._lay_out()
+
+    def copy(self) -> None:
+        """The selected cells, as a spreadsheet takes them."""
+        blocks = self._blocks()
+        columns = sorted({j for _, across in blocks for j in across})
+        most = MOST_COPIED // max(1, len(columns))
+        rows = sorted({k for down, _ in blocks for k in down[:most]})[:most]
+        lines = [self.grid.headings] if self.grid.headings and len(rows) == self.grid.shape[0] > 1 else []
+        for _, group in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            span = [row for _, row in group]
+            lines += self.grid.cells(span[0], span[-1] + 1)
+        text = "\n".join("\t".join(_for_spreadsheet(cells[j]) for j in columns) for cells in lines)
+        cut_short = any(len(down) > most for down, _ in blocks)
+        if rows:
+            QApplication.clipboard().setText(text + "\n…" if cut_short else text)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.matches(Keys.Copy):
+            if event.type() == QEvent.Type.KeyPress:
+                self.copy()
+            event.accept()  # or the window's Copy would take the data table's cell
+            return True
+        return super().event(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would look through every row for what was typed."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_rows()
+        super().resizeEvent(event)
+        self._lay_out()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        contents, theme, line, width = self.contents, self.theme, self.line, self.viewport().width()
-        first = self.verticalScrollBar().value()
-        body = contents.rows(first, min(contents.count, first + self._room()))
-        head = [contents.headings] if contents.headings else []
-        edges = self._edges([*body, *contents.totals] or head)
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), theme.surface)
-            for k, cells in enumerate([*head, *body, *contents.totals]):
-                index, strip = first + k - len(head), QRect(0, k * line, width, line)
-                in_body = 0 <= k - len(head) < len(body)
-                if k >= len(head) + len(body):
-                    painter.fillRect(strip, theme.window)
-                elif in_body and index in (self.current, self.lit):
-                    painter.fillRect(strip, theme.note_fill if index == self.current else theme.hover)
-                ink = (
-                    theme.muted
-                    if k < len(head)
-                    else theme.faint
-                    if in_body and index in contents.greyed
-                    else theme.text
-                )
-                self._paint_cells(painter, cells, edges, strip, ink, index if in_body else None)
-            if head:
-                painter.fillRect(0, line - 1, width, 1, theme.accent if self.hasFocus() else theme.line)
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self._lay_out()
+        self.horizontalHeader().viewport().update()
+
+    def scrollTo(
+        self, index: Index, hint: QAbstractItemView.ScrollHint = QAbstractItemView.ScrollHint.EnsureVisible
+    ) -> None:
+        """A row must come clear of the totals, which are in view wherever the rest is."""
+        bar, first = self.verticalScrollBar(), self.verticalScrollBar().value()
+        super().scrollTo(index, hint)
+        in_body = index.row() < self.grid.count
+        bar.setValue(min(max(first, index.row() - self._room() + 1), index.row()) if in_body else first)
+
+    def indexAt(self, place: QPoint) -> QModelIndex:
+        rows, k = list(self._in_view), place.y() // self.line
+        return self._model.index(rows[k], self.columnAt(place.x())) if 0 <= k < len(rows) else QModelIndex()
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        self.viewport().update()
+        self.chosen.emit()
+        if self.hasFocus():
+            self.pointed.emit(self.current)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointed.emit(self._row_at(event))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._choose(self._row_at(event))
+        super().mouseMoveEvent(event)
+        row = self.indexAt(event.position().toPoint()).row()
+        self.pointed.emit(row if 0 <= row < self.grid.count else None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        move = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
-        if not (move and self.contents.count):
-            super().keyPressEvent(event)
-            return
-        bar = self.verticalScrollBar()
-        row = (
-            bar.value() if self.current is None else min(max(self.current + move, 0), self.contents.count - 1)
-        )
-        bar.setValue(min(max(bar.value(), row - self._room() + 1), row))
-        self._choose(row)
-        self.pointed.emit(row)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        grid, theme, blocks, edges = self.grid, self.theme, self._blocks(), self._edges
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), theme.surface)
+            for k, (row, cells) in enumerate(self._in_view.items()):
+                strip = QRect(0, k * self.line, self.viewport().width(), self.line)
+                if row >= grid.count or row == self.lit:
+                    painter.fillRect(strip, theme.hover if row == self.lit else theme.window)
+                for across in (across for down, across in blocks if row in down):
+                    left, right = edges[across.start], edges[across.stop]
+                    painter.fillRect(left, strip.top(), right - left, self.line, theme.note_fill)
+                if grid.decorate and row < grid.count:
+                    for j, (left, right) in enumerate(pairwise(edges)):
+                        grid.decorate(
+                            painter, row, j, QRect(left + PAD, strip.top(), right - left - 2 * PAD, self.line)
+                        )
+                self.paint_line(painter, cells, strip, theme.faint if row in grid.greyed else theme.text)
 
-    def _choose(self, row: int | None) -> None:
-        self.current = row
-        self.viewport().update()
-        self.chosen.emit()
+    def paint_line(self, painter: QPainter, cells: Sequence[str], strip: QRect, ink: str) -> None:
+        top, height, width, metrics = strip.top(), strip.height(), strip.width(), painter.fontMetrics()
+        painter.setPen(ink)
+        for j, (text, (left, right)) in enumerate(zip(cells, pairwise(self._edges), strict=False)):
+            left, right = left + PAD, right - PAD
+            if not text or right < 0 or left > width:
+                continue
+            if j in self.grid.words:
+                left += self.grid.indent if j == 0 else 0
+                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, right - left + 2)
+                painter.drawText(left, top, right - left + PAD, height, _LEFT, shown)
+                continue
+            if right > width or (left < 0 and right < metrics.horizontalAdvance(text)):
+                text, right = "…", min(right, width - 2)  # half a number would mislead
+            painter.drawText(left - PAD, top, right - left + PAD, height, _RIGHT, text)
+
+    def _blocks(self) -> list[tuple[range, range]]:
+        """The selection, as rows and columns."""
+        selection = self.selectionModel().selection()
+        ranges = map(selection.at, range(selection.count()))
+        return [(range(r.top(), r.bottom() + 1), range(r.left(), r.right() + 1)) for r in ranges]
 
     def _room(self) -> int:
-        fixed = bool(self.contents.headings) + len(self.contents.totals)
-        return max(1, self.viewport().height() // self.line - fixed)
+        """How many rows fit above the totals."""
+        return max(1, self.viewport().height() // self.line - len(self.grid.totals))
 
-    def _fit_rows(self) -> None:
-        self.verticalScrollBar().setRange(0, max(0, self.contents.count - self._room()))
-        self.verticalScrollBar().setPageStep(self._room())
+    def _lay_out(self) -> None:
+        grid, first = self.grid, self.verticalScrollBar().value()
+        body = grid.rows(first, min(grid.count, first + self._room())) if first < grid.count else ()
+        self._in_view = dict(enumerate(body, first)) | dict(enumerate(grid.totals, grid.count))
+        widths = self._widths(list(self._in_view.values()))
+        edges = list(accumulate(widths, initial=-self.horizontalScrollBar().value()))
+        if edges != self._edges or self.horizontalHeader().length() != sum(widths):
+            self._edges = edges
+            for j, width in enumerate(widths):
+                self.setColumnWidth(j, width)
+            self.horizontalHeader().viewport().update()
+        self.viewport().update()
 
-    def _row_at(self, event: QMouseEvent) -> int | None:
-        k = int(event.position().y()) // self.line - bool(self.contents.headings)
-        row = self.verticalScrollBar().value() + k
-        return row if 0 <= k < self._room() and row < self.contents.count else None
+    def _widths(self, lines: Cells) -> list[int]:
+        """Spare room is shared out, and words give way before the table scrolls."""
+        grid, advance, room = self.grid, self.fontMetrics().horizontalAdvance, self.viewport().width()
+        needed = []
+        for j in range(grid.shape[1]):
+            texts = [cells[j] for cells in lines]
+            measured = (
+                texts if j in grid.words else [max(texts, key=len, default="")]
+            )  # digits are of one width
+            width = max(map(advance, [*measured, *grid.headings[j : j + 1]]), default=0)
+            needed.append(width + 2 * PAD + (grid.indent if j == 0 else 0))
+        kept = list(map(max, needed, self._needed)) if self._needed else needed
+        self._needed = kept if sum(kept) <= room else needed
+        widths, spare = list(self._needed), room - sum(self._needed)
+        if spare > 0:
+            return [width + spare // len(widths) for width in widths]
+        if grid.words and len(widths) > 1:
+            j = grid.words[0]
+            widths[j] = max(widths[j] + spare, min(widths[j], self.theme.px(90)))
+        return widths
 
-    def _edges(self, lines: Cells) -> list[int]:
-        """Where each column begins. Spare room is shared out, and words give way before the table scrolls."""
-        advance, room, words = (
-            self.fontMetrics().horizontalAdvance,
-            self.viewport().width(),
-            self.contents.words,
-        )
-        needed = [advance(max(cells, key=len)) + 2 * PAD for cells in zip(*lines, strict=True)]
-        for j in words if lines else ():
-            needed[j] = max(advance(cells[j]) for cells in lines) + 2 * PAD + self.contents.indent * (j == 0)
-        if self.contents.headings:
-            needed = [
-                max(width, advance(text) + 2 * PAD)
-                for width, text in zip(needed, self.contents.headings, strict=True)
-            ]
-        kept = list(map(max, needed, self._widths)) if len(self._widths) == len(needed) else needed
-        self._widths = kept if sum(kept) <= room else needed
-        widths = list(self._widths)
-        if (spare := room - sum(widths)) > 0:
-            widths = [width + spare // len(widths) for width in widths]
-        elif words and len(widths) > 1:
-            widths[words[0]] = max(widths[words[0]] + spare, min(widths[words[0]], self.theme.px(90)))
-        bar = self.horizontalScrollBar()
-        bar.setRange(0, max(0, sum(widths) - room))
-        bar.setPageStep(room)
-        return list(accumulate(widths, initial=-bar.value()))
 
-    def _paint_cells(
-        self,
-        painter: QPainter,
-        cells: Sequence[str],
-        edges: list[int],
-        strip: QRect,
-        ink: str,
-        index: int | None,
-    ) -> None:
-        contents, top, height = self.contents, strip.top(), strip.height()
-        painter.setPen(ink)
-        for j, text in enumerate(cells):
-            left, right = edges[j] + PAD, edges[j + 1] - PAD
-            if right < 0 or left > strip.width():
-                continue
-            if contents.decorate and index is not None:
-                contents.decorate(painter, index, j, QRect(left, top, right - left, height))
-                painter.setPen(ink)
-            if j in contents.words:
-                left += contents.indent * (j == 0)
-                shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, right - left + 2)
-                painter.drawText(left, top, right - left + PAD, height, _LEFT, shown)
-            elif text:
-                if right > strip.width() or (
-                    left < 0 and right < painter.fontMetrics().horizontalAdvance(text)
-                ):
-                    text, right = "…", min(right, strip.width() - 2)  # half a number would mislead
-                painter.drawText(left - PAD, top, right - left + PAD, height, _RIGHT, text)
+def _for_spreadsheet(text: str) -> str:
+    """A number gets the minus sign that spreadsheets know, and other text is kept from running."""
+    plain = text.replace("−", "-")
+    return plain if math.isfinite(typed_number(plain, thousands=True)) else inert(" ".join(text.split()))

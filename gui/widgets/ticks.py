@@ -2,10 +2,9 @@
 
 import math
 
-from core.notation import number
+from core.notation import number, raised
 
 Ticks = list[tuple[float, str]]
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def round_up(value: float) -> float:
@@ -38,7 +37,7 @@ def logarithmic(low: float, high: float, most: float) -> Ticks:
     powers = [round(k) for k, _ in linear(low, high, most, 1)]
     if all(-4 <= k <= 5 for k in powers):
         return [(k, number(10.0**k)) for k in powers]
-    return [(k, "10" + str(k).translate(_SUPERSCRIPTS) if k else "1") for k in powers]
+    return [(k, raised("10", k) if k else "1") for k in powers]
 
 
 def _worded(values: list[float], digits: int) -> Ticks:

@@ -19,7 +19,7 @@ class Naive(QWidget):
             layout.addWidget(plot)
         contour, fit, curve = self.plots
         look = {"pen": pg.mkPen("w", width=2), "antialias": True}
-        bowl, data = run.problem.bowl, run.problem.data
+        bowl, data = run.problem.objective, run.problem.data
         angles = np.linspace(0, 2 * np.pi, 128)
         ring = np.linalg.solve(bowl.profile((0, 1)), np.array([np.cos(angles), np.sin(angles)]))
         for k in range(9):

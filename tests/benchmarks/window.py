@@ -9,7 +9,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, QT
 from core.experiment import Session
 from core.training.run import Run
 from gui.state.document import Source
-from gui.state.lab import Desk
+from gui.state.lab import Workspace
 from gui.state.playback import SPEEDS
 from tests.benchmarks.measuring import MILLION, csv_file, experiment, line, seconds
 from tests.benchmarks.naive import Naive
@@ -23,8 +23,8 @@ class Watch(QObject):
 
     def __init__(self, app):
         super().__init__()
-        self.widgets = [plot.viewport() for plot in app.contents.plots] + [
-            app.contents.tabs["step"].terms.viewport()
+        self.widgets = [plot.viewport() for plot in app.panels.plots] + [
+            app.panels.tabs["step"].terms.viewport()
         ]
         self.painted, self.beats = [], []
         for widget in self.widgets:
@@ -51,7 +51,7 @@ class Watch(QObject):
 
 def show(app, each, recorded=0):
     run = Run(each.prepare(), each.settings).reach(recorded)
-    app.lab.show(Desk.of(Session(each, run, (), run.last), Source()))
+    app.lab.show(Workspace.of(Session(each, run, (), run.last), Source()))
     app.settle()
     return run
 
@@ -84,10 +84,10 @@ def steps(app, watch):
     times = {name: [] for name in ("naive", *cases)}
     for _ in range(3):
         for name, (each, count) in cases.items():
-            app.lab.show(Desk.of(Session(each, runs[name].cut(count), (), count), Source()))
+            app.lab.show(Workspace.of(Session(each, runs[name].cut(count), (), count), Source()))
             app.settle()
             times[name].append(step_time(app, watch))
-        naive = Naive(runs["12 rows"].cut(0), [plot.size() for plot in app.contents.plots])
+        naive = Naive(runs["12 rows"].cut(0), [plot.size() for plot in app.panels.plots])
         times["naive"].append(median(seconds(naive.step) for _ in range(STEPS)))
         naive.close()
         app.activate()

@@ -6,11 +6,14 @@ from hypothesis import settings as hypothesis_settings
 from core.data.roles import Roles
 from core.data.table import Column, Table
 from core.experiment import Experiment
+from core.maths.batches import Batching
+from core.maths.rules import RuleName, make_rule
+from core.maths.scaling import Scaling
 from core.training.run import Run
 from core.training.settings import Settings
 
-RULES = ["simultaneous", "sequential", "momentum", "adam", "newton"]
-SCALINGS = ["none", "minmax", "mean", "standard"]
+RULES, SCALINGS, BATCHINGS = ([member.value for member in each] for each in (RuleName, Scaling, Batching))
+WITH_ALPHA = [name for name in RULES if make_rule(RuleName(name), 0.9).uses_alpha]
 THREE_POINTS = {"x": [1, 2, 3], "y": [2, 4, 5]}
 HOUSES = {
     "area": [700, 3000, 1500, 2000, 1000, 2500, 1200, 2800, 1800, 2200, 900, 2600],
@@ -53,6 +56,14 @@ def experiment_of(columns, **settings):
 def run_of(columns, **settings):
     experiment = experiment_of(columns, **settings)
     return Run(experiment.prepare(), experiment.settings)
+
+
+def _has_limit(rule):
+    run = run_of(THREE_POINTS, rule=rule)
+    return run.problem.alpha_limit(run.settings) is not None
+
+
+WITH_LIMIT = list(filter(_has_limit, RULES))
 
 
 def cells(table):

@@ -23,8 +23,8 @@ def test_the_streams_are_pinned_because_saved_runs_depend_on_them():
 
 @seeded(60)
 @given(st.integers(1, 12), st.integers(1, 12), st.booleans(), st.booleans(), st.integers(0, 29))
-def test_a_batch_depends_only_on_the_seed_and_the_iteration(count, size, dealt, shuffle, first):
-    batches = Batches(count, min(size, count), dealt, shuffle, seed=5)
+def test_a_batch_depends_only_on_the_seed_and_the_iteration(count, size, in_epochs, shuffle, first):
+    batches = Batches(count, min(size, count), in_epochs, shuffle, seed=5)
     whole = listed(batches, 0, 30)
     assert listed(batches, first, 30) == whole[first:]
     assert listed(batches, first, first + 1) == [whole[first]]

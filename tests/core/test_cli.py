@@ -45,7 +45,7 @@ def test_the_json_report(report):
         "cost": approx(19.93 / 6),
         "least_squares": {"weights": approx([2 / 3, 1.5]), "cost": approx(1 / 36), "rank": 2},
         "prediction": approx(6.1),
-        "messages": [],
+        "messages": [{"code": "more_iterations", "text": "More iterations needed: about 200."}],
     }
 
 
@@ -63,7 +63,7 @@ def test_columns_go_by_name_or_position(report):
 def test_a_value_may_start_with_a_minus(report):
     found = report(POINTS, "--start", "-1,2", "--iterations", "0", "--predict", "-9")
     assert found["theta"] == [-1, 2]
-    assert [message["code"] for message in found["messages"]] == ["extrapolation"]
+    assert [message["code"] for message in found["messages"]] == ["more_iterations", "extrapolation"]
 
 
 def test_the_summary_gives_the_equation_in_either_language(fit):

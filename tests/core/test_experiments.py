@@ -20,7 +20,17 @@ from core.files.experiments import save_experiment
 from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
 from core.training.run import Run
-from tests.core.examples import RULES, SCALINGS, cells, experiment_of, left_out, noisy, run_of, seeded
+from tests.core.examples import (
+    RULES,
+    SCALINGS,
+    THREE_POINTS,
+    cells,
+    experiment_of,
+    left_out,
+    noisy,
+    run_of,
+    seeded,
+)
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version_1.descent"
 STEPPING = st.fixed_dictionaries(
@@ -64,7 +74,7 @@ def sessions(draw):
             if run.can_go_on:
                 experiment = experiment.with_settings(changes)
                 run.change(experiment.settings)
-                run.reach(run.last + draw(st.integers(0, 20)), insist=True)
+                run.reach(run.last + draw(st.integers(0, 20)), past_end=True)
     return Session(experiment, runs[-1], tuple(runs[:-1]), draw(st.integers(0, runs[-1].last)))
 
 
@@ -156,8 +166,8 @@ def test_names_from_a_file_are_cleaned_like_any_others(path, name, shown):
 
 
 def test_a_newer_version_asks_for_an_update(path):
-    with pytest.raises(InputError, match=r"newer version.*format 2"):
-        open_file(damaged(path, "version", 2), Overrides())
+    with pytest.raises(InputError, match=r"newer version.*format 3"):
+        open_file(damaged(path, "version", 3), Overrides())
 
 
 @pytest.mark.parametrize(
@@ -183,3 +193,12 @@ def test_a_snapshot_is_not_changed_by_the_run_going_on():
     snapshot = Snapshot.of(Session(experiment_of(noisy()), run))
     run.reach(9).change(replace(run.settings, alpha=0.01))
     assert (snapshot.run.last, len(snapshot.run.segments)) == (3, 1)
+
+
+@pytest.mark.parametrize("changes", [{"rule": "nesterov"}, {"scaling": "sample"}, {"decay": 0.5}])
+def test_what_version_1_lacks_makes_it_version_2_even_in_a_pinned_run(tmp_path, changes):
+    path, pinned = tmp_path / "new.descent", run_of(THREE_POINTS, **changes).reach(4)
+    save_experiment(path, Snapshot.of(Session(experiment_of(THREE_POINTS), None, (pinned,))))
+    assert json.loads(path.read_bytes())["version"] == 2
+    (again,) = open_file(path, Overrides())[0].pinned
+    assert np.array_equal(again.record.thetas, pinned.record.thetas)

@@ -60,6 +60,11 @@ def test_the_history_has_a_row_for_each_iteration(path):
     ]
 
 
+def test_the_history_gives_the_decayed_alpha(path):
+    save_history(path, run_of(THREE_POINTS, alpha=0.3, decay=0.5).reach(2))
+    assert [float(row[3]) for row in rows_of(path)[1:]] == approx([0.3, 0.2, 0.15])
+
+
 def test_a_long_history_loses_no_row_between_blocks(path):
     save_history(path, run_of(THREE_POINTS, tolerance=0, iterations=4000).finish())
     assert [int(row[0]) for row in rows_of(path)[1:]] == list(range(4001))
@@ -94,7 +99,13 @@ def test_the_script_repeats_newton_on_collinear_columns(path, scaling):
 
 def test_the_script_repeats_changes_on_the_way(path):
     run = run_of(HOUSES, rule="momentum")
-    for changes in ({"alpha": 0.01}, {"batching": "minibatch"}, {"rule": "adam"}, {"rule": "momentum"}):
+    for changes in (
+        {"alpha": 0.01},
+        {"batching": "minibatch"},
+        {"decay": 0.2},
+        {"rule": "adam"},
+        {"rule": "momentum"},
+    ):
         run.reach(run.last + 5).change(replace(run.settings, **changes))
     assert_repeats(run.reach(30), path)
 

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from core import InputError, fit
-from tests.core.examples import RULES, SCALINGS, THREE_POINTS, noisy
+from tests.core.examples import RULES, SCALINGS, THREE_POINTS, WITH_ALPHA, noisy
 
 ODD = {
     "one row": {"x": [2], "y": [5]},
@@ -53,7 +53,7 @@ def test_values_too_extreme_to_square_are_refused_by_name(column, size):
         fit(THREE_POINTS | {column: [size, 2 * size, 4 * size]})
 
 
-@pytest.mark.parametrize("rule", RULES[:4])
+@pytest.mark.parametrize("rule", WITH_ALPHA)
 @pytest.mark.parametrize("batching", ["full", "stochastic"])
 def test_extreme_rates(rule, batching):
     for alpha in (1e-300, 5e-324):

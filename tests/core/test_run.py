@@ -10,14 +10,26 @@ from pytest import approx
 
 from core.training import record
 from core.training.engine import advance
-from core.training.run import replay
-from tests.core.examples import HOUSES, RULES, THREE_POINTS, design, experiment_of, noisy, run_of, seeded
+from core.training.run import Run, replay
+from core.training.sequel import Sequel, sequel
+from tests.core.examples import (
+    HOUSES,
+    RULES,
+    THREE_POINTS,
+    WITH_ALPHA,
+    design,
+    experiment_of,
+    noisy,
+    run_of,
+    seeded,
+)
 
 CHANGES = st.fixed_dictionaries(
     {},
     optional={
-        "rule": st.sampled_from(RULES[:4]),
+        "rule": st.sampled_from(WITH_ALPHA),
         "alpha": st.sampled_from([0.001, 0.01, 0.02]),
+        "decay": st.sampled_from([0, 0.1]),
         "batching": st.sampled_from(["full", "minibatch", "stochastic"]),
     },
 )
@@ -33,28 +45,28 @@ def test_converged_is_the_first_iteration_within_the_tolerance():
 def test_a_flat_cost_far_from_the_optimum_is_not_convergence():
     run = run_of({"year": [2020, 2021, 2022, 2023], "y": [1, 3, 4, 8]}, scaling="none").finish()
     assert run.record.costs[-1] == approx(run.record.costs[-2], rel=1e-9)
-    assert (run.last, run.status(run.last)) == (10_000, "stopped")
+    assert (run.last, run.outcome) == (10_000, "stopped")
 
 
 def test_a_constant_target_converges():
     run = run_of({"x": [1, 2, 3], "y": [0.1, 0.1, 0.1]}).finish()
-    assert run.status(run.last) == "converged"
+    assert run.outcome == "converged"
 
 
 def test_a_rate_slightly_too_high_is_caught_long_before_overflow():
     run = run_of(THREE_POINTS, scaling="none", alpha=0.375).finish()
-    assert run.status(run.last) == "diverged"
+    assert run.outcome == "diverged"
     assert run.record.costs[-1] < 1e12
     assert not run.can_go_on
-    assert run.request(run.last + 1, insist=True) is None
+    assert run.request(run.last + 1, past_end=True) is None
 
 
 @pytest.mark.parametrize("settings", [{}, {"iterations": 3}, {"iterations": 0}])
-def test_a_step_can_be_insisted_on_after_the_end(settings):
+def test_a_step_can_be_asked_for_after_the_end(settings):
     run = run_of(THREE_POINTS, **settings).finish()
     last = run.last
     assert run.request(last + 1) is None
-    assert run.reach(last + 1, insist=True).last == last + 1
+    assert run.reach(last + 1, past_end=True).last == last + 1
 
 
 def test_a_request_leaves_the_run_alone_and_stops_when_its_time_is_spent():
@@ -114,7 +126,7 @@ def test_any_history_of_steps_rewinds_and_changes_replays_to_the_same_bits(histo
     assert np.array_equal(again.record.costs, run.record.costs)
 
 
-@pytest.mark.parametrize("rule", ["momentum", "adam"])
+@pytest.mark.parametrize("rule", RULES)
 def test_a_cut_run_goes_on_as_the_original_did_and_leaves_it_whole(rule):
     run = run_of(HOUSES, rule=rule, batching="minibatch", tolerance=0).reach(700)
     assert np.array_equal(run.cut(555).reach(700).record.thetas, run.record.thetas)
@@ -131,7 +143,7 @@ def test_a_run_stops_when_its_record_is_full(monkeypatch):
     monkeypatch.setattr(record, "MAX_NUMBERS", 300)  # 100 iterations of θ₀, θ₁ and J
     run = run_of(THREE_POINTS, tolerance=0).finish()
     assert (run.last, run.status(99), run.can_go_on) == (99, "stopped", False)
-    assert run.reach(200, insist=True).last == 99
+    assert run.reach(200, past_end=True).last == 99
 
 
 @pytest.mark.parametrize(("first", "last", "buckets"), [(0, 9, 50), (7, 5000, 100), (0, 59_999, 20)])
@@ -167,3 +179,36 @@ def test_a_typed_start_outlives_neither_the_scaling_nor_the_roles():
     assert experiment.with_settings({"alpha": 0.1}).settings.start == (1, 2, 3, 4, 5)
     assert experiment.with_settings({"scaling": "none"}).settings.start == "zeros"
     assert experiment.with_roles(experiment.roles.with_feature(0, False)).settings.start == "zeros"
+
+
+def test_a_view_stays_as_it_was_while_its_run_goes_on_and_changes():
+    run = run_of(HOUSES, rule="momentum", tolerance=0).reach(3)
+    view, velocity = run.view(), run.position(3).state["v"].copy()
+    run.change(replace(run.settings, rule="adam"))
+    run.reach(9000)
+    assert (view.last, view.settings.rule, view.key) == (3, "momentum", run.key)
+    assert np.array_equal(view.position(3).state["v"], velocity)
+    assert np.array_equal(view.record.thetas, run.record.thetas[:4])
+
+
+@pytest.mark.parametrize(
+    ("made", "cursor", "changes", "expected"),
+    [
+        (5, 5, {}, Sequel.KEEP),
+        (5, 5, {"alpha": 0.3}, Sequel.KEEP),  # the suggested one
+        (5, 5, {"alpha": 0.1}, Sequel.CONTINUE),
+        (5, 8, {"rule": "adam"}, Sequel.CONTINUE),  # a pinned run has taken the cursor further
+        (5, 2, {"alpha": 0.1}, Sequel.FORK),
+        (5, 0, {"alpha": 0.1}, Sequel.RESTART),
+        (5, 5, {"seed": 1}, Sequel.RESTART),
+        (5, 5, {"scaling": "mean"}, Sequel.RESTART),
+        (10, 10, {"alpha": 0.1}, Sequel.RESTART),
+        (10, 10, {"batching": "stochastic"}, Sequel.RESTART),
+        (10, 10, {"iterations": 20}, Sequel.CONTINUE),
+        (10, 9, {"alpha": 0.1}, Sequel.FORK),
+    ],
+)
+def test_what_a_change_does_to_a_run_limited_to_ten_iterations(made, cursor, changes, expected):
+    before = experiment_of(THREE_POINTS, iterations=10)
+    run, after = Run(before.prepare(), before.settings).reach(made), before.with_settings(changes)
+    assert sequel(run, cursor, after.prepare(run.problem), after.settings) is expected

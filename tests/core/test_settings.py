@@ -6,7 +6,8 @@ import pytest
 
 from core import InputError
 from core.notation import equation, exact, number, padded
-from core.training.settings import Settings, parse_setting
+from core.training.settings import Settings
+from core.typed import typed_setting
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,9 @@ from core.training.settings import Settings, parse_setting
         ("alpha", "1e-7", 1e-7),
         ("alpha", "０。３", 0.3),
         ("alpha", " Auto ", None),
+        ("alpha", "1/8", 0.125),
+        ("alpha", "0,001", 0.001),
+        ("decay", "0", 0),
         ("iterations", "10,000", 10_000),
         ("iterations", "2,500", 2500),
         ("iterations", "1e6", 1_000_000),
@@ -25,7 +29,7 @@ from core.training.settings import Settings, parse_setting
     ],
 )
 def test_typed_values(key, text, value):
-    assert getattr(Settings().changed({key: parse_setting(key, text)}), key) == value
+    assert getattr(Settings().changed({key: typed_setting(key, text)}), key) == value
 
 
 @pytest.mark.parametrize(
@@ -34,6 +38,7 @@ def test_typed_values(key, text, value):
         *(("alpha", text) for text in ("0", "-1", "nan", "inf", "fast", "1,300")),
         *(("iterations", text) for text in ("-1", "1.5", "1,5", "1,0000", "many")),
         ("beta", "1"),
+        ("decay", "-0.1"),
         ("tolerance", "-1"),
         ("seed", "4294967296"),
         ("batch_size", "0"),
@@ -43,7 +48,7 @@ def test_typed_values(key, text, value):
 )
 def test_a_bad_value_is_refused_and_quoted(key, text):
     with pytest.raises(InputError, match=f"not “{text}"):
-        Settings().changed({key: parse_setting(key, text)})
+        Settings().changed({key: typed_setting(key, text)})
 
 
 @pytest.mark.parametrize(

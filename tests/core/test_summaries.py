@@ -6,7 +6,7 @@ import pytest
 from core.data.edits import entered
 from core.data.reading import read_text
 from core.data.table import Column, Table
-from core.training.settings import parse_setting
+from core.typed import typed_setting
 
 PUPILS = "name;hours;mark\nA;2;55\nB;4;70\nC;6;85\nD;3;62\n"
 
@@ -55,4 +55,4 @@ def test_european_prices_and_percentages(cell, value):
 
 @pytest.mark.parametrize(("text", "value"), [("0,05", 0.05), ("0,001", 0.001), ("1,5", 1.5)])
 def test_a_setting_takes_a_decimal_comma(text, value):
-    assert parse_setting("alpha", text) == value
+    assert typed_setting("alpha", text) == value

@@ -38,11 +38,11 @@ def test_the_two_rules_coincide_on_one_centred_feature():
 
 def test_unscaled_houses_crawl():
     run = run_of(HOUSES, scaling="none", alpha=1e-7, iterations=2000, tolerance=0).finish()
-    assert run.status(run.last) == "stopped"
+    assert run.outcome == "stopped"
     assert run.record.costs[[0, 2000]] == approx([2.6549e10, 1.4125e8], rel=5e-5)
     assert run.record.thetas[-1] == approx([1.07, 114.89, 5.32, 1.60, 6.96], abs=5e-3)
     assert run.problem.alpha_limit(run.settings) == approx(5.007e-7, rel=1e-4)
-    assert run.problem.bowl.condition == approx(1.3e8, rel=0.04)
+    assert run.problem.objective.curvature.condition == approx(1.3e8, rel=0.04)
 
 
 def test_scaled_houses_reach_the_true_coefficients():
@@ -52,7 +52,7 @@ def test_scaled_houses_reach_the_true_coefficients():
     assert run.record.thetas[-1] == approx([217833.33, 230000, 15000, 20000, -32000], abs=5e-3)
     assert run.weights(2000) == approx(HOUSE_WEIGHTS)
     assert run.problem.alpha_limit(run.settings) == approx(2)
-    assert run.problem.bowl.condition == approx(25, abs=0.5)
+    assert run.problem.objective.curvature.condition == approx(25, abs=0.5)
 
 
 @pytest.mark.parametrize(
@@ -62,10 +62,11 @@ def test_scaled_houses_reach_the_true_coefficients():
         ("minmax", [0, 0.348, 0.652, 1]),
         ("mean", [-0.5, -0.152, 0.152, 0.5]),
         ("standard", [-1.353, -0.412, 0.412, 1.353]),  # σ = 850
+        ("sample", [-1.1717, -0.3566, 0.3566, 1.1717]),  # 850 × √(4/3)
     ],
 )
 def test_scaling_by_hand_touches_neither_y_nor_the_ones(scaling, scaled):
     problem = run_of({"x": [700, 1500, 2200, 3000], "y": [5, 6, 7, 9]}, scaling=scaling).problem
-    x, y, _ = problem.rows(np.arange(4))
+    x, y = problem.design.rows(np.arange(4))
     assert x[:, 1] == approx(scaled, abs=5e-4)
     assert (x[:, 0].tolist(), y.tolist()) == ([1, 1, 1, 1], [5, 6, 7, 9])

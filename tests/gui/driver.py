@@ -20,8 +20,7 @@ Button = QMessageBox.StandardButton
 
 class App:
     def __init__(self, path=None, overrides=None, size=(1280, 700), language=None):
-        preferences = Preferences()
-        preferences.language_given = language
+        preferences = Preferences(language)
         self.launcher = Launcher(QApplication.instance() or prepare_application(), preferences)
         self.window = self.launcher.start(path, overrides)
         self.lab = self.window.lab
@@ -76,11 +75,11 @@ class App:
         return self.text("message") if self.find("message").isVisible() else ""
 
     @property
-    def contents(self):
-        return self.window.contents
+    def panels(self):
+        return self.window.panels
 
     def tab(self, name):
-        return self.contents.tabs[name]
+        return self.panels.tabs[name]
 
     @property
     def table(self):

@@ -124,7 +124,7 @@ def test_every_control_has_a_name_and_tab_reaches_it(app):
     controls = {
         each
         for kind in kinds
-        for each in app.contents.findChildren(kind)
+        for each in app.panels.findChildren(kind)
         if each.isVisible() and each.isEnabled() and not isinstance(each, QScrollBar)
     }
     assert [each for each in controls if not (each.accessibleName() or getattr(each, "text", str)())] == []

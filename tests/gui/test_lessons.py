@@ -10,7 +10,7 @@ from tests.gui.driver import Button
 
 
 def answer(app, question, wanted, *, rightly):
-    exercise = app.contents.lesson.exercise
+    exercise = app.panels.lesson.exercise
     if question.choices:
         texts = [choice.versions["en"] for choice in question.choices]
         app.click(exercise.choices[texts.index(wanted) - (not rightly)])
@@ -26,11 +26,11 @@ def test_every_page_shows_and_every_exercise_is_judged(launch, language):
     app.do("lesson_1")
     for number, path in enumerate(built_in(), 1):
         for page in read_lesson(path).pages:
-            panel, key = app.contents.lesson, f"{number}.{page.number}"
+            panel, key = app.panels.lesson, f"{number}.{page.number}"
             assert page.title.versions[language] in [each.text() for each in panel.findChildren(QLabel)]
             assert not panel.page.horizontalScrollBar().maximum(), key
             if page.question:
-                assert app.contents.tabs["step"].updates.isHidden() or not page.question.step
+                assert app.panels.tabs["step"].updates.isHidden() or not page.question.step
                 assert answer(app, page.question, ANSWERS[key], rightly=False) == "✗", key
                 assert answer(app, page.question, ANSWERS[key], rightly=True) == "✓", key
                 assert panel.exercise.working.isVisible() == (page.question.working is not None)
@@ -68,7 +68,7 @@ def test_work_put_aside_is_asked_about_before_it_is_replaced(three):
 def test_progress_is_remembered(launch):
     first = launch()
     first.do("lesson_3")
-    first.click(first.contents.lesson.next)
+    first.click(first.panels.lesson.next)
     second = launch()
     second.do("lesson_3")
     assert second.window.course.stage.page.number == 2
@@ -81,7 +81,7 @@ def test_a_teachers_lesson_opens_and_its_markup_stays_text(app, tmp_path, choose
     )
     choose_file(tmp_path / "mine.toml").write_text(lesson)
     app.do("open_lesson")
-    shown = " ".join(each.text() for each in app.contents.lesson.page.findChildren(QLabel))
+    shown = " ".join(each.text() for each in app.panels.lesson.page.findChildren(QLabel))
     assert "7.5" in shown
     assert "<img" not in shown
     (tmp_path / "mine.toml").write_text(lesson.replace("[[cost]]", "[[price]]"))
@@ -95,15 +95,15 @@ def test_a_saved_page_is_an_experiment_like_any_other(app, tmp_path, choose_file
     app.do("save")
     app.fill("alpha", "0.05")
     asked = app.answering(Button.Cancel)
-    app.click(app.contents.lesson.next)
+    app.click(app.panels.lesson.next)
     assert (asked, app.find("alpha").text()) == (["Save the changes to “page.descent”?"], "0.05")
 
 
 def test_other_data_closes_a_lesson_unless_its_page_asks_for_it(app):
     app.do("lesson_3")
     app.do("sample_houses")
-    assert not app.contents.lesson.isVisible()
+    assert not app.panels.lesson.isVisible()
     app.do("lesson_8")
-    app.click(app.contents.lesson.next)
+    app.click(app.panels.lesson.next)
     app.do("sample_taxi")
-    assert app.contents.lesson.isVisible()
+    assert app.panels.lesson.isVisible()

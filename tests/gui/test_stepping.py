@@ -103,10 +103,31 @@ def test_a_diverging_run_stops_says_why_and_is_mended_by_its_button(three):
     assert three.text("status") == "Diverged"
     three.press("F7")
     assert three.iteration == stopped < 100
-    three.click(three.contents.messages.buttons[0])
+    three.click(three.panels.messages.buttons[0])
     assert (three.iteration, three.message) == (0, "")
     three.press("F8")
     assert three.text("status") == "Converged"
+
+
+def test_a_run_that_only_needs_more_iterations_says_so_quietly_and_gets_them(three):
+    three.fill("iterations", "10")
+    three.press("F8")
+    assert (three.message, three.find("more_iterations").text()) == ("", "needs about 190 more")
+    three.click("more_iterations")
+    assert (three.text("status"), three.find("more_iterations").isVisible()) == ("Converged", False)
+
+
+def test_a_run_that_zigzags_to_the_limit_is_told_why(three):
+    three.fill("alpha", "0.3605")
+    three.fill("iterations", "500")
+    three.press("F8")
+    assert "zigzags" in three.message
+
+
+def test_a_frame_does_not_change_when_the_run_goes_on(three):
+    frame = three.lab.frame
+    three.press("F7")
+    assert (frame.run.last, three.lab.frame.run.last) == (0, 1)
 
 
 def test_step_takes_in_an_alpha_that_is_still_being_typed(three):

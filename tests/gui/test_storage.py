@@ -29,7 +29,7 @@ os.kill(os.getpid(), signal.SIGKILL)
 
 
 def state(app):
-    runs = [(shown.name, shown.run.record.thetas.tolist()) for shown in app.lab.runs.shown]
+    runs = [(shown.name, shown.run.record.thetas.tolist()) for shown in app.lab.frame.shown]
     return app.cells(), app.iteration, app.text("cost"), runs
 
 
@@ -39,7 +39,7 @@ def test_an_experiment_reopens_where_it_was_saved(three, launch, tmp_path, choos
     three.press("F7", "F7", "F6")
     choose_file(tmp_path / "class")
     three.press("Ctrl+S")
-    assert (three.window.isWindowModified(), three.window.keeper.title) == (False, "class.descent")
+    assert (three.window.isWindowModified(), three.window.prompts.title) == (False, "class.descent")
     again = launch(tmp_path / "class.descent")
     assert state(again) == state(three)
     assert again.lab.preferences.recent == [tmp_path / "class.descent"]
@@ -135,7 +135,7 @@ def test_a_save_that_awaits_an_edit_never_writes_the_next_document(three, tmp_pa
     three.fill("alpha", "0.123", enter=False)
     for name in ("save", "new"):
         three.do(name, wait=False)
-    three.until(lambda: three.window.keeper.title == "Untitled")
+    three.until(lambda: three.window.prompts.title == "Untitled")
     assert '"alpha": 0.123' in path.read_text()
 
 
@@ -161,4 +161,4 @@ def test_a_file_changed_elsewhere_is_not_overwritten_unasked(three, tmp_path, ch
     choose_file(tmp_path / "copy.descent")
     three.answering(Button.No)
     three.do("save")
-    assert (path.read_text(), three.window.keeper.title) == ("another window's work", "copy.descent")
+    assert (path.read_text(), three.window.prompts.title) == ("another window's work", "copy.descent")

@@ -214,9 +214,9 @@ def test_import_options_preview_each_override(app, tmp_path):
     app.settle()
     assert dialog.choices["separator"].currentText() == "Automatic: semicolons"
     app.choose(dialog.choices["decimal"], ".")
-    assert float(dialog.preview.contents.rows(0, 1)[0][1].replace(",", "")) == 1250
+    assert float(dialog.preview.grid.rows(0, 1)[0][1].replace(",", "")) == 1250
     app.choose(dialog.choices["header_row"], 2)
-    assert dialog.preview.contents.count == 2
+    assert dialog.preview.grid.count == 2
     assert dialog.options == Options(decimal=".", header_row=2)
 
 

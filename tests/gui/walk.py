@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from core.messages import InputError
 from core.notation import padded
-from core.teaching.compare import COMPARISONS
-from core.teaching.lessons import SWITCHES
+from core.teaching.compare import COMPARISON_NAMES
+from core.teaching.lessons import Switch
 from core.teaching.samples import SAMPLES
 from core.training.run import replay
 from core.training.settings import CHOICES
@@ -36,6 +36,7 @@ PASTES = [
 TYPED = {
     "alpha": ["0.01", "0.3", "1", "5", "1e-7", "1e300", "1e-300", "auto", "x"],
     "beta": ["0", "0.5", "0.99", "2"],
+    "decay": ["0", "0.01", "100"],
     "batch_size": ["1", "2", "1000", "auto"],
     "start": ["1,1", "zeros", "random", "1e100,-1e100", "1,2,3"],
     "seed": ["1", "2"],
@@ -83,7 +84,7 @@ RARE = [
         "theme_light",
     ],
     *(f"sample_{key}" for key in SAMPLES),
-    *(f"compare_{kind}" for kind in COMPARISONS),
+    *(f"compare_{kind}" for kind in COMPARISON_NAMES),
     *(f"lesson_{k}" for k in range(1, 9)),
     *["save", "open"] * 2,
 ]
@@ -142,8 +143,8 @@ class Walk:
             widget.commit()
 
     def look(self):
-        self.app.find(self.pick(SWITCHES)).click()
-        for field in filter(QWidget.isVisible, self.app.contents.tabs["predict"].fields):
+        self.app.find(self.pick(Switch)).click()
+        for field in filter(QWidget.isVisible, self.app.panels.tabs["predict"].fields):
             field.setText(self.pick(CELLS[:7]))
             field.textEdited.emit(field.text())
 
@@ -171,13 +172,13 @@ class Walk:
             )
 
     def message(self):
-        if (button := self.app.contents.messages.buttons[0]).isVisible() and "…" not in button.text():
+        if (button := self.app.panels.messages.buttons[0]).isVisible() and "…" not in button.text():
             self.log.append(button.text())
             button.click()
 
     def lesson(self):
         if self.app.window.course.lesson:
-            getattr(self.app.contents.lesson, self.pick(["next", "next", "previous"])).click()
+            getattr(self.app.panels.lesson, self.pick(["next", "next", "previous"])).click()
 
     def check(self):
         lab = self.app.lab

@@ -12,10 +12,14 @@ from core.data import edits
 from core.data.reading import Reading, read_text
 from core.data.table import Table
 from core.messages import InputError, Message, later, tr
+from core.teaching.lessons import Switch
 from gui.panels.data.view import TableView
 from gui.state.lab import Lab
 from gui.state.storage import Storage
-from gui.widgets.parts import Keys, action
+from gui.state.worker import Lane
+from gui.widgets.commands import action
+from gui.widgets.fields import Keys
+from gui.widgets.sheet import Sheet
 
 T = TypeVar("T")
 MOST_AT_ONCE = 20_000  # cells copied or pasted on the window's own thread
@@ -29,7 +33,7 @@ class TableCommands(QObject):
         clear = make(tr("Clear"), self._clear, Keys.Delete, "Backspace", name="clear")
         self.cells = [
             make(tr("Cut"), self._cut, Keys.Cut, name="cut"),
-            make(tr("Copy"), self._copy, Keys.Copy, name="copy"),
+            make(tr("Copy"), self._copy_from_focus, Keys.Copy, name="copy"),
             make(tr("Paste"), self._paste, Keys.Paste, name="paste"),
             make(tr("Paste as a new table"), self._paste_table, "Ctrl+Shift+V", name="paste_table"),
             clear,
@@ -104,7 +108,7 @@ class TableCommands(QObject):
             self._view.cells.roles,
         )
         for command in (*self.cells, *self.rows, *self.columns):
-            needs_nothing = command.objectName().startswith(("paste", "insert"))
+            needs_nothing = command.objectName().startswith(("paste", "insert", "copy"))
             has_subject = bool(rows if command in self.rows else columns)
             command.setEnabled((needs_nothing or has_subject) and not self._lab.loading)
         table = self._view.cells.table
@@ -117,12 +121,20 @@ class TableCommands(QObject):
             with self._lab.refusing():
                 done(work())
         else:
-            self._lab.worker.submit("open", lambda _: work(), done, label=later("Working"))
+            self._lab.worker.submit(Lane.OPEN, lambda _: work(), done, label=later("Working"))
+
+    def _copy_from_focus(self) -> None:
+        if isinstance(sheet := QApplication.focusWidget(), Sheet):
+            sheet.copy()
+        else:
+            self._copy()
 
     def _copy(self, then: Callable[[], object] = lambda: None) -> None:
         """The whole table goes with its names."""
         table = self._view.cells.as_shown()
         rows, columns = self._view.selected_rows(), self._view.selected_columns()
+        if not columns:
+            return
         whole = rows == [range(len(table))] and len(columns) == len(table.columns) and len(table) > 1
 
         def done(text: str) -> None:
@@ -142,7 +154,7 @@ class TableCommands(QObject):
     def _show_unscaled(self) -> None:
         """An edit acts on the values themselves, so those are shown."""
         if self._view.cells.scaling:
-            self._lab.view.switch("scaled", False)
+            self._lab.view.switch(Switch.SCALED, False)
 
     def _clear(self) -> None:
         self._show_unscaled()

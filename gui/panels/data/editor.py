@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from core.messages import tr
-from gui.widgets.parts import Keys
+from gui.widgets.fields import Keys
 
 
 class CellEditor(QLineEdit):

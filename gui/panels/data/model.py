@@ -10,7 +10,7 @@ from core.data.table import Column, Table
 from core.messages import shortened, tr
 from core.notation import number
 from gui.state.lab import Lab
-from gui.widgets.parts import tip
+from gui.widgets.labels import tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

@@ -3,14 +3,18 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
+from core.maths.scaling import Scaling
 from core.messages import tr
+from core.teaching.lessons import Switch
 from gui.panels.data.commands import TableCommands
 from gui.panels.data.view import TableView
+from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.storage import Storage
-from gui.state.view import Frame
 from gui.theme import Theme
-from gui.widgets.parts import Elided, column, icon_button, row, switch
+from gui.widgets.buttons import icon_button, switch
+from gui.widgets.labels import Elided
+from gui.widgets.layout import column, row
 
 
 class DataPanel(QWidget):
@@ -20,7 +24,7 @@ class DataPanel(QWidget):
         commands = self.commands = TableCommands(lab, storage, view)
         self._count = Elided("", "muted")
         hint = tr("Show the features as the descent sees them, after scaling.")
-        self._scaled = switch(tr("Scaled"), hint, lambda on: lab.view.switch("scaled", on))
+        self._scaled = switch(tr("Scaled"), hint, lambda on: lab.view.switch(Switch.SCALED, on))
         self._scaled.setObjectName("scaled")
         add = icon_button(theme, "add", tr("Add a row"), commands.add_row)
         remove = icon_button(theme, "remove", tr("Delete the selected rows"), commands.rows[1].trigger)
@@ -43,9 +47,9 @@ class DataPanel(QWidget):
             if used >= rows
             else tr("N = {used:,} of {rows:,}", used=used, rows=rows)
         )
-        self._scaled.setChecked(frame.on("scaled"))
+        self._scaled.setChecked(frame.on(Switch.SCALED))
         self._scaled.setEnabled(
-            frame.on("scaled") or (frame.run is not None and frame.run.problem.scaling != "none")
+            frame.on(Switch.SCALED) or (frame.run is not None and frame.run.problem.scaling != Scaling.NONE)
         )
 
     def _offer_for_cells(self, place: QPoint) -> None:

@@ -13,12 +13,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.maths.scaling import Scaling
 from core.messages import tr
+from core.teaching.lessons import Switch
 from gui.panels.data.editor import CellEditor
 from gui.panels.data.model import Index, TableModel
 from gui.panels.data.painting import ROLE_SIZE, CellPainter, Header, role_text
+from gui.state.frame import Frame
 from gui.state.lab import Lab
-from gui.state.view import Frame
 from gui.theme import Theme
 
 Move = QAbstractItemView.CursorAction
@@ -170,7 +172,7 @@ class TableView(QTableView):
     def _draw(self, frame: Frame) -> None:
         self._light(frame)
         scaling = {}
-        if frame.run and frame.on("scaled") and frame.run.problem.scaling != "none":
+        if frame.run and frame.on(Switch.SCALED) and frame.run.problem.scaling != Scaling.NONE:
             data, scaler = frame.run.problem.data, frame.run.problem.scaler
             scaling = {
                 source: (float(offset), float(spread))
@@ -178,11 +180,11 @@ class TableView(QTableView):
                 if data.table.columns[source].numeric
             }
         self.cells.show_scaled(scaling)
-        if frame.looks.selected != self._spans:
-            self._select(frame.looks.selected)
+        if frame.options.selected != self._spans:
+            self._select(frame.options.selected)
 
     def _light(self, frame: Frame) -> None:
-        lit = set() if frame.looks.hovered is None else {frame.looks.hovered}
+        lit = set() if frame.options.hovered is None else {frame.options.hovered}
         if frame.working and frame.working.batch is not None and self.isVisible():
             first = self.rowAt(0)
             rows = frame.working.problem.data.used[frame.working.batch]

@@ -3,7 +3,7 @@ import pytest
 
 from core.teaching.answers import expect_numbers, expect_scaled, expect_step
 from core.teaching.explain import Working
-from core.training.settings import BATCHINGS, RULE_NAMES
+from tests.core.examples import BATCHINGS, RULES
 
 AREAS = [700, 1500, 2200, 3000]
 
@@ -51,9 +51,9 @@ def test_slips_are_named_on_data_that_is_condensed(start):
 
 
 @pytest.mark.parametrize("batching", BATCHINGS)
-@pytest.mark.parametrize("rule", RULE_NAMES)
+@pytest.mark.parametrize("rule", RULES)
 def test_three_digits_of_the_recorded_step_are_always_right(start, rule, batching):
-    run = start("houses", rule=rule, batching=batching).reach(201, insist=True)
+    run = start("houses", rule=rule, batching=batching).reach(201, past_end=True)
     for k in (0, 1, 7, 200):
         typed = ", ".join(f"{value:.3g}" for value in run.record.thetas[k + 1])
         assert expect_step(Working(run, k)).check(typed).right

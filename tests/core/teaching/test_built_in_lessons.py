@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from core.messages import LANGUAGES, set_language
-from core.teaching.diagnose import diagnose, extrapolation
 from core.teaching.explain import Working
+from core.teaching.findings.data import extrapolation
+from core.teaching.findings.diagnose import diagnose
 from core.teaching.lessons import built_in, read_lesson
 from core.teaching.model import importance
 from core.teaching.samples import WORKED_EXAMPLES
@@ -96,7 +97,7 @@ def finished(key):
 
 
 def outcome(run):
-    return run.status(run.last)
+    return run.outcome
 
 
 def test_there_are_eight_short_lessons():
@@ -222,7 +223,7 @@ def test_the_two_orders_of_updating_differ_until_x_is_centred():
     assert [outcome(run) for run in finished("3.4")] == ["converged", "diverged"]
     together, in_turn = finished("3.5")
     assert together.record.thetas[:50] == pytest.approx(in_turn.record.thetas[:50])
-    assert together.problem.rows(np.arange(3)).x[:, 1].tolist() == [-0.5, 0, 0.5]
+    assert together.problem.design.rows(np.arange(3))[0][:, 1].tolist() == [-0.5, 0, 0.5]
 
 
 def test_area_outweighs_bedrooms_on_a_common_scale():
@@ -247,7 +248,7 @@ def test_the_houses_follow_their_formula_and_only_scaling_finds_it():
 )
 def test_the_scaled_table_confirms_exercise_two(key, values):
     rows_of_the_four_areas = np.array([0, 2, 9, 1])
-    assert opened(key).problem.rows(rows_of_the_four_areas).x[:, 1].round(3).tolist() == values
+    assert opened(key).problem.design.rows(rows_of_the_four_areas)[0][:, 1].round(3).tolist() == values
     assert ", ".join(map(str, values)).replace("-", "−") in english(key)
 
 
@@ -274,7 +275,7 @@ def test_a_smaller_alpha_calms_the_jitter():
     def jitter(alpha):
         run = opened("6.5")
         run.change(run.settings.changed({"alpha": alpha}))
-        return run.finish().record.costs[-1000:].mean() - run.problem.bowl.least_cost
+        return run.finish().record.costs[-1000:].mean() - run.problem.objective.least_cost
 
     assert jitter(0.01) * 5 < jitter(0.1) < jitter(0.3)
 
@@ -291,7 +292,7 @@ def test_the_predictions_come_from_finished_training():
 def test_the_years_give_a_flat_curve_far_from_the_optimum():
     run = opened("7.4")
     assert run.record.costs[50] == pytest.approx(run.record.costs[200], rel=1e-5)
-    assert run.record.costs[200] > 10 * run.problem.bowl.least_cost
+    assert run.record.costs[200] > 10 * run.problem.objective.least_cost
 
 
 def test_methods_a_and_b_differ_only_in_the_intercept(start):

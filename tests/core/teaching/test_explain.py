@@ -1,8 +1,13 @@
+import re
+import unicodedata
+
 import numpy as np
 import pytest
 
+from core.maths.rules import RuleName, make_rule
 from core.teaching.explain import MOST_COPIED, Working
-from core.training.settings import BATCHINGS, RULE_NAMES
+from core.teaching.rules import rule_notes
+from tests.core.examples import BATCHINGS, RULES
 
 
 def test_a_step_is_copied_with_all_its_arithmetic(start):
@@ -21,31 +26,78 @@ def test_a_step_is_copied_with_all_its_arithmetic(start):
 
 def test_a_sequential_step_shows_the_errors_at_the_half_moved_point(start):
     working = Working(start("three_points", rule="sequential"), 0)
-    assert working.half_moved(1) == pytest.approx([1.1, 0])
     assert working.numbers(0, 3)[:, -2:] == pytest.approx(
         np.array([[-0.9, -0.9], [-2.9, -5.8], [-3.9, -11.7]])
     )
 
 
-@pytest.mark.parametrize(
-    ("rule", "line"),
-    [
-        ("momentum", "v₀ ← 0.9 × 0 + (−3.6667) = −3.6667;  θ₀ ← 0 − 0.3 × (−3.6667) = 1.1"),
-        ("adam", "θ₀ ← 0 − 0.3 × (−3.6667) / (√13.444 + 1e-8) = 0.3"),
-        ("newton", "θ₀ ← 0 − (−0.66667) = 0.66667"),
-    ],
-)
-def test_each_rule_writes_out_its_own_update(start, rule, line):
-    assert Working(start("three_points", rule=rule), 0).update(0) == line
+def lines(working):
+    return [working.line(k) for k in range(working.line_count)]
+
+
+def test_adam_shows_how_each_intermediate_arises(start):
+    assert lines(Working(start("three_points", rule="adam"), 0))[:5] == [
+        "m₀ ← 0.9 × 0 + (1 − 0.9) × (−3.6667) = −0.36667",
+        "v₀ ← 0.999 × 0 + (1 − 0.999) × (−3.6667)² = 0.013444",
+        "m̂₀ = −0.36667 / (1 − 0.9¹) = −3.6667",
+        "v̂₀ = 0.013444 / (1 − 0.999¹) = 13.444",
+        "θ₀ ← 0 − 0.3 × (−3.6667) / (√13.444 + 1e-8) = 0.3",
+    ]
+
+
+def test_newton_shows_h_and_the_equations_that_it_solves(start):
+    assert lines(Working(start("three_points", rule="newton"), 0))[:5] == [
+        "H = XᵀX / N = [[1, 2], [2, 4.6667]]",
+        "1 d₀ + 2 d₁ = −3.6667",
+        "2 d₀ + 4.6667 d₁ = −8.3333",
+        "d = (−0.66667, −1.5)",
+        "θ₀ ← 0 − (−0.66667) = 0.66667",
+    ]
+
+
+def evaluated(text):
+    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: "**" + unicodedata.normalize("NFKC", power[0]), text)
+    return eval(re.sub(r"√([\d.e-]+)", r"\1**0.5", text).replace("−", "-").replace("×", "*"))
+
+
+@pytest.mark.parametrize("decay", [0, 0.5])
+@pytest.mark.parametrize("rule", RULES)
+def test_every_line_of_arithmetic_is_true_and_ends_at_the_next_theta(start, rule, decay):
+    run = start("three_points", rule=rule, alpha=0.02, beta=0.8, decay=decay, start=(3, -1))
+    run.reach(4, past_end=True)
+    for k in range(4):
+        working = Working(run, k)
+        results = {}
+        for line in lines(working)[-2 * len(working.notes.arithmetic) :]:
+            name, sum_, result = re.split(" [←=] ", line)
+            results[name] = evaluated(result)
+            assert evaluated(sum_) == pytest.approx(results[name], rel=2e-3), line
+        assert [results["θ₀"], results["θ₁"]] == pytest.approx(run.record.thetas[k + 1], rel=1e-4)
+
+
+def test_a_decay_shows_the_alpha_of_this_step(start):
+    run = start("three_points", decay=0.5).reach(2)
+    assert Working(run, 2).line(0) == "α = 0.3 / (1 + 0.5 × 2) = 0.15"
+
+
+@pytest.mark.parametrize("rule", RuleName)
+def test_a_rules_beta_is_explained(rule):
+    notes = rule_notes(rule)
+    assert bool(notes.beta) == make_rule(rule, 0.9).uses_beta
+
+
+def test_practice_is_given_all_that_the_step_starts_from(start):
+    run = start("three_points", rule="momentum").reach(1)
+    assert Working(run, 1).givens() == "v = (−3.6667, −8.3333), β = 0.9"
 
 
 @pytest.mark.parametrize("sample", ["houses", "penguins"])
 @pytest.mark.parametrize("batching", BATCHINGS)
-@pytest.mark.parametrize("rule", RULE_NAMES)
+@pytest.mark.parametrize("rule", RULES)
 def test_the_working_is_the_recorded_step_and_its_rows_add_up(start, rule, batching, sample):
-    run = start(sample, rule=rule, batching=batching).reach(15, insist=True)
+    run = start(sample, rule=rule, batching=batching).reach(15, past_end=True)
     run.change(run.settings.changed({"alpha": run.settings.alpha / 2}))
-    run.reach(30, insist=True)
+    run.reach(30, past_end=True)
     for k in (0, 1, 10, 14, 15, 29):
         working = Working(run, k)
         assert working.after == pytest.approx(run.record.thetas[k + 1], rel=1e-12)

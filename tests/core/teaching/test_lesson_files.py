@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from core.maths.rules import RuleName
 from core.messages import InputError, set_language
 from core.teaching import staging
-from core.teaching.explain import FORMULAS
-from core.teaching.lessons import SWITCHES, TABS, read_lesson
+from core.teaching.lessons import Switch, Tab, read_lesson
+from core.teaching.rules import rule_notes
 from core.teaching.samples import SAMPLES
 from core.teaching.staging import rehearse, stage
 from core.teaching.typeset import typeset
@@ -38,7 +39,7 @@ def test_the_manuals_example_works(load):
 
 
 def test_the_manual_names_every_sample_tab_and_switch():
-    assert [word for word in (*SAMPLES, *TABS, *SWITCHES) if f"`{word}`" not in MANUAL] == []
+    assert [word for word in (*SAMPLES, *Tab, *Switch) if f"`{word}`" not in MANUAL] == []
 
 
 @pytest.mark.parametrize(
@@ -154,8 +155,8 @@ def test_a_lesson_that_computes_too_long_is_refused(load, monkeypatch):
         load(second(text="[[cost@100]]"))
 
 
-@pytest.mark.parametrize("rule", FORMULAS)
+@pytest.mark.parametrize("rule", RuleName)
 def test_a_rules_formula_is_typeset_as_svg_that_qt_can_draw(rule):
-    svg = typeset(FORMULAS[rule])
+    svg = typeset(rule_notes(rule).latex)
     assert "<path" in svg
     assert "<symbol" not in svg

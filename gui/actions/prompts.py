@@ -16,7 +16,7 @@ from gui.state.storage import Storage
 Button = QMessageBox.StandardButton
 
 
-class Keeper(QObject):
+class FilePrompts(QObject):
     def __init__(self, window: QWidget, lab: Lab, storage: Storage) -> None:
         super().__init__(window)
         self.window, self._lab, self._storage = window, lab, storage
@@ -29,8 +29,8 @@ class Keeper(QObject):
         """Call `then` once everything is saved or given up: what is open, and what a lesson put aside."""
 
         def second() -> None:
-            if self._lab.aside and self._lab.aside.modified:
-                self._lab.bring_back()
+            if self._lab.own_work and self._lab.own_work.modified:
+                self._lab.restore_own_work()
                 self._ask(then)
             else:
                 then()
@@ -38,7 +38,7 @@ class Keeper(QObject):
         self._ask(second)
 
     def before_leaving_page(self, then: Callable[[], object]) -> None:
-        if self._lab.aside or self._lab.runs.waiting:
+        if self._lab.own_work or self._lab.runs.waiting:
             self._ask(then)
         else:
             then()
@@ -85,7 +85,7 @@ class Keeper(QObject):
         if self._lab.runs.waiting or any(job.label for job in self._storage.writer.jobs):
             QTimer.singleShot(30, self, partial(self._ask, then))  # a save under way is finished first
             return
-        if not self._lab.desk.modified:
+        if not self._lab.workspace.modified:
             then()
             return
         self._lab.playback.pause()

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMenu, QMe
 from core.messages import tr
 from gui.state.preferences import home
 from gui.theme import Theme
-from gui.widgets.parts import column, label, row, scrolling
+from gui.widgets.labels import label
+from gui.widgets.layout import column, row, scrolling
 
 Lines = list[tuple[str, str]]
 
@@ -60,7 +61,9 @@ def _lines(menu: QMenu) -> Lines:
     return [
         (
             command.text(),
-            "  /  ".join(key.toString(native) for key in keys[: 1 + (command.objectName() in transport)]),
+            "  /  ".join(
+                key.toString(native) for key in keys[: 2 if command.objectName() in transport else 1]
+            ),
         )
         for command in menu.actions()
         if (keys := command.shortcuts())

@@ -1,0 +1,79 @@
+"""What is amiss with the data, whatever the settings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.maths.cost import Matrix, Vector
+from core.messages import Message, later, listed
+from core.notation import number
+from core.teaching.findings.finding import Finding, Fix
+from core.training.dataset import Dataset
+
+
+def skipped_rows(data: Dataset) -> list[Message]:
+    if not len(data.skipped):
+        return []
+    template = later("Rows left out for a missing or unreadable value: {count:,} (first: row {row}).")
+    return [Message("rows_skipped", template, count=len(data.skipped), row=int(data.skipped[0]) + 1)]
+
+
+def extrapolation(data: Dataset, features: Vector) -> list[Message]:
+    low, high = data.statistics.low, data.statistics.high
+    outside = np.flatnonzero((features < low) | (features > high))
+    if not len(outside):
+        return []
+    template = later("This lies outside the data ({ranges}), where the line may no longer hold.")
+    ranges = listed((f"{data.names[j]}: {number(low[j])} … {number(high[j])}" for j in outside), 3)
+    return [Message("extrapolation", template, ranges=ranges)]
+
+
+def column_findings(data: Dataset) -> Iterator[Finding]:
+    parameters = len(data.names) + 1
+    if data.size < parameters:
+        template = later(
+            "There are fewer rows ({rows}) than parameters ({parameters}), "
+            "so endlessly many θ fit equally well and the weights mean little. "
+            "Add rows, or use fewer features."
+        )
+        yield Finding(Message("too_few_rows", template, rows=data.size, parameters=parameters))
+        return
+    constant = data.statistics.deviation == 0
+    if constant.any():
+        template = later("The value of {names} never changes, so its weight cannot be told apart from θ₀.")
+        columns = np.flatnonzero(constant).tolist()
+        yield Finding(
+            Message("constant_column", template, names=listed(data.names[j] for j in columns)),
+            _drop(data, columns),
+        )
+    tied = data.factor.flat * data.statistics.deviation[:, None]
+    if spare := _redundant(tied):
+        template = later(
+            "These columns repeat each other, one being a combination of the rest: {names}. "
+            "Many θ then fit equally well, so their weights cannot be read one by one."
+        )
+        involved = np.flatnonzero(np.abs(tied).max(axis=1) > 1e-6 * np.abs(tied).max())
+        yield Finding(
+            Message("collinear_columns", template, names=listed(data.names[j] for j in involved)),
+            _drop(data, spare),
+        )
+
+
+def _redundant(tied: Matrix) -> list[int]:
+    """One feature for each tie, the last where there is a choice, found by elimination."""
+    tied, spare = tied.copy(), []
+    noise = 1e-6 * np.abs(tied).max(initial=0)
+    for j in reversed(range(len(tied)) if noise else ()):
+        k = int(np.abs(tied[j]).argmax())
+        if abs(tied[j, k]) > noise:
+            spare.append(j)
+            tied -= np.outer(tied[:, k], tied[j] / tied[j, k])
+    return spare[::-1]
+
+
+def _drop(data: Dataset, features: list[int]) -> tuple[Fix, ...]:
+    columns = frozenset(data.sources[j] for j in features)
+    if columns == set(data.sources):
+        return ()
+    names = listed((data.table.columns[index].name for index in sorted(columns)), 2)
+    return (Fix(Message("fix", "Stop using {names}", names=names), dropped=columns),)

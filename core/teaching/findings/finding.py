@@ -1,0 +1,46 @@
+"""A finding, and the buttons that it offers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from core.data.roles import Roles
+from core.experiment import Experiment
+from core.maths.batches import Batching
+from core.maths.rules import RuleName
+from core.maths.stability import round_down
+from core.messages import Message
+from core.notation import number
+from core.training.run import RunView
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: Message
+    settings: Mapping[str, object] = field(default_factory=dict)
+    dropped: frozenset[int] = frozenset()  # table columns that stop being features
+
+    def apply(self, experiment: Experiment) -> Experiment:
+        target, features = experiment.roles.target, experiment.roles.features
+        roles = Roles(target, tuple(index for index in features if index not in self.dropped))
+        return experiment.with_roles(roles).with_settings(self.settings)
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: Message
+    fixes: tuple[Fix, ...] = ()  # the likeliest first
+
+
+FULL_BATCH = Fix(Message("fix", "Use the full batch"), {"batching": Batching.FULL})
+NEWTON = Fix(Message("fix", "Use Newton's method"), {"rule": RuleName.NEWTON, "batching": Batching.FULL})
+
+
+def auto_alpha(run: RunView) -> Fix:
+    alpha = run.problem.suggested_alpha(run.settings)
+    return Fix(Message("fix", "Use α = {alpha}", alpha=number(alpha)), {"alpha": None})
+
+
+def decay(run: RunView, shrinkage: float = 30) -> Fix:
+    """Enough to make α about so many times smaller by the iteration limit."""
+    value = round_down(shrinkage / max(run.settings.iterations, run.last, 1))
+    return Fix(Message("fix", "Let α decay by {decay}", decay=number(value)), {"decay": value})

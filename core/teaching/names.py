@@ -1,0 +1,28 @@
+"""What the choices of a setting, and the outcomes of a run, are called."""
+
+from core.maths.batches import Batching
+from core.maths.rules import RuleName
+from core.maths.scaling import Scaling
+from core.messages import later
+from core.teaching.rules import rule_notes
+from core.training.run import Status
+
+SCALING_NAMES = {
+    Scaling.NONE: later("None"),
+    Scaling.MINMAX: later("A: min–max"),
+    Scaling.MEAN: later("B: mean normalisation"),
+    Scaling.STANDARD: later("Standardise"),
+    Scaling.SAMPLE: later("Standardise (N − 1)"),
+}
+RULE_NAMES = {rule: rule_notes(rule).name for rule in RuleName}
+BATCHING_NAMES = {
+    Batching.FULL: later("Full batch"),
+    Batching.MINIBATCH: later("Mini-batch"),
+    Batching.STOCHASTIC: later("Stochastic"),
+}
+STATUS_NAMES = {
+    Status.DESCENDING: later("Descending"),
+    Status.CONVERGED: later("Converged"),
+    Status.DIVERGED: later("Diverged"),
+    Status.STOPPED: later("Stopped at the limit"),
+}

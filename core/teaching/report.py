@@ -1,0 +1,47 @@
+"""A run's results as plain values: the object that `fit --json` prints."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from core.messages import Message
+from core.teaching.findings.data import extrapolation, skipped_rows
+from core.teaching.findings.finding import Finding
+from core.teaching.model import new_row
+from core.training.run import RunView
+
+
+def make_report(
+    run: RunView, notes: Sequence[Message], findings: Sequence[Finding], predict: Sequence[float] | None
+) -> dict[str, Any]:
+    theta = run.record.thetas[-1]
+    problem, settings, data = run.problem, run.settings, run.problem.data
+    messages = [*notes, *skipped_rows(data), *(finding.message for finding in findings)]
+    if predict is not None:
+        messages += extrapolation(data, new_row(data, predict))
+    return {
+        "target": data.target,
+        "features": list(data.names),
+        "rows": data.size,
+        "skipped_rows": len(data.skipped),
+        "alpha": settings.alpha if run.plan.rule.uses_alpha else None,
+        "alpha_limit": _finite(problem.alpha_limit(settings)),
+        "iterations": run.last,
+        "status": run.outcome.value,
+        "theta": list(map(_finite, theta)),
+        "weights": list(map(_finite, run.weights(run.last))),
+        "cost": _finite(run.record.costs[-1]),
+        "least_squares": {
+            "weights": list(map(_finite, problem.least_squares)),
+            "cost": _finite(problem.objective.least_cost),
+            "rank": problem.objective.curvature.rank,
+        },
+        "prediction": None
+        if predict is None
+        else _finite(float(problem.predict(theta, new_row(data, predict)))),
+        "messages": [{"code": message.code, "text": str(message)} for message in messages],
+    }
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None

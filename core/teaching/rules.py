@@ -1,0 +1,155 @@
+"""What is taught about each rule: its name, its formula, its arithmetic and its lines of script."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import assert_never
+
+from core.maths.cost import Cost, Vector
+from core.maths.rules import RuleName, Step
+from core.messages import later, tr
+from core.notation import bracketed, number, sub
+
+MOST_SHOWN_IN_H = 4  # parameters
+
+
+@dataclass(frozen=True)
+class RuleNotes:
+    """`arithmetic` is written out once for each θⱼ, with its numbers filled in.
+
+    A line can name {j}, {theta}, {new_theta}, {alpha} and {g}; the rule's fields; the step's terms; and the
+    state after the step, or with old_ in front, before it. In `loop`, {X} and {y} are the batch.
+    """
+
+    name: str
+    summary: str
+    latex: str
+    arithmetic: tuple[str, ...]
+    loop: str  # one iteration of the script
+    setup: str = ""  # what the script sets when this rule takes over
+    functions: str = ""  # what the script defines for it
+    beta: str = ""  # what β means, for a rule that has one
+    preamble: Callable[[Cost, Vector, Step], list[str]] | None = None  # lines that concern every θⱼ at once
+
+
+_SUM = r"\frac{1}{N} \, \Sigma_i \left(h(x^{(i)}) - y^{(i)}\right) x_j^{(i)}"
+_PLAIN_UPDATE = "θ{j} ← {theta} − {alpha} × {g} = {new_theta}"
+_VELOCITY = "v{j} ← {beta} × {old_v} + {g} = {v}"
+_SCALED_UPDATE = "θ{j} ← {theta} − {alpha} × {g} / (√{s} + 1e-8) = {new_theta}"
+_SCALED_LATEX = r"\theta \leftarrow \theta - \alpha g / (\sqrt{s} + \varepsilon)"
+_KEPT_SPEED = later("The share of its speed that momentum keeps from one step to the next.")
+_NEWTON_STEP = '''
+def newton_step(X, errors):
+    """H⁺∇J = X⁺ · (h(x) − y)"""
+    lengths = np.linalg.norm(X, axis=0)
+    lengths[lengths == 0] = 1
+    step, _, rank, _ = np.linalg.lstsq(X / lengths, errors, rcond=3e-14)
+    return step / lengths if rank == X.shape[1] else np.linalg.lstsq(X, errors, rcond=3e-14)[0]
+'''
+
+
+def rule_notes(rule: RuleName) -> RuleNotes:
+    match rule:
+        case RuleName.SIMULTANEOUS:
+            return RuleNotes(
+                later("Gradient descent"),
+                later("Takes every partial derivative at the same θ, then moves all the θⱼ together."),
+                rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
+                (_PLAIN_UPDATE,),
+                "theta = theta - alpha * gradient({X}, {y}, theta)",
+            )
+        case RuleName.SEQUENTIAL:
+            return RuleNotes(
+                later("Sequential"),
+                later("Moves one θⱼ before taking the next partial derivative."),
+                rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
+                (_PLAIN_UPDATE,),
+                "for j in range(n + 1):\n    theta[j] = theta[j] - alpha * gradient({X}, {y}, theta)[j]",
+            )
+        case RuleName.MOMENTUM:
+            return RuleNotes(
+                later("Momentum"),
+                later("Keeps part of its speed from earlier steps, like a rolling ball."),
+                r"v \leftarrow \beta v + \nabla J, \quad \theta \leftarrow \theta - \alpha v",
+                (_VELOCITY, "θ{j} ← {theta} − {alpha} × {v} = {new_theta}"),
+                "v = beta * v + gradient({X}, {y}, theta)\ntheta = theta - alpha * v",
+                setup="v = np.zeros(n + 1)",
+                beta=_KEPT_SPEED,
+            )
+        case RuleName.NESTEROV:
+            return RuleNotes(
+                later("Nesterov"),
+                later("Momentum that looks one step ahead, and so overshoots less."),
+                r"v \leftarrow \beta v + g, \quad \theta \leftarrow \theta - \alpha (g + \beta v)",
+                (_VELOCITY, "θ{j} ← {theta} − {alpha} × ({g} + {beta} × {v}) = {new_theta}"),
+                "g = gradient({X}, {y}, theta)\nv = beta * v + g\ntheta = theta - alpha * (g + beta * v)",
+                setup="v = np.zeros(n + 1)",
+                beta=_KEPT_SPEED,
+            )
+        case RuleName.ADAGRAD:
+            return RuleNotes(
+                later("AdaGrad"),
+                later("Divides each θⱼ's step by the size of all its gradients so far, so steps shorten."),
+                rf"s \leftarrow s + g^2, \quad {_SCALED_LATEX}",
+                ("s{j} ← {old_s} + {g}² = {s}", _SCALED_UPDATE),
+                "g = gradient({X}, {y}, theta)\n"
+                "s = s + g**2\n"
+                "theta = theta - alpha * g / (np.sqrt(s) + 1e-8)",
+                setup="s = np.zeros(n + 1)",
+            )
+        case RuleName.RMSPROP:
+            return RuleNotes(
+                later("RMSProp"),
+                later(
+                    "Divides each θⱼ's step by the size of its recent gradients, so steps stay about α long."
+                ),
+                rf"s \leftarrow \beta s + (1 - \beta) g^2, \quad {_SCALED_LATEX}",
+                ("s{j} ← {beta} × {old_s} + (1 − {beta}) × {g}² = {s}", _SCALED_UPDATE),
+                "g = gradient({X}, {y}, theta)\n"
+                "s = beta * s + (1 - beta) * g**2\n"
+                "theta = theta - alpha * g / (np.sqrt(s) + 1e-8)",
+                setup="s = np.zeros(n + 1)",
+                beta=later("The share of the average of g² that is kept from one step to the next."),
+            )
+        case RuleName.ADAM:
+            return RuleNotes(
+                later("Adam"),
+                later("Averages the gradient as momentum does, and divides by its size as RMSProp does."),
+                r"\theta \leftarrow \theta - \alpha \, \hat{m} \, / \, (\sqrt{\hat{v}} + \varepsilon)",
+                (
+                    "m{j} ← {beta_1} × {old_m} + (1 − {beta_1}) × {g} = {m}",
+                    "v{j} ← {beta_2} × {old_v} + (1 − {beta_2}) × {g}² = {v}",
+                    "m̂{j} = {m} / (1 − {beta_1}^{t}) = {m_hat}",
+                    "v̂{j} = {v} / (1 − {beta_2}^{t}) = {v_hat}",
+                    "θ{j} ← {theta} − {alpha} × {m_hat} / (√{v_hat} + 1e-8) = {new_theta}",
+                ),
+                "g, t = gradient({X}, {y}, theta), t + 1\n"
+                "m = 0.9 * m + (1 - 0.9) * g\n"
+                "v = 0.999 * v + (1 - 0.999) * g**2\n"
+                "theta = theta - alpha * (m / (1 - 0.9**t)) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)",
+                setup="m, v, t = np.zeros(n + 1), np.zeros(n + 1), 0",
+            )
+        case RuleName.NEWTON:
+            return RuleNotes(
+                later("Newton"),
+                later("Uses J's curvature H to jump to the bottom of the bowl. It needs no α."),
+                r"H d = \nabla J, \quad \theta \leftarrow \theta - d",
+                ("θ{j} ← {theta} − {d} = {new_theta}",),
+                "theta = theta - newton_step({X}, h({X}, theta) - {y})",
+                functions=_NEWTON_STEP,
+                preamble=_newton_equations,
+            )
+    assert_never(rule)
+
+
+def _newton_equations(f: Cost, theta: Vector, step: Step) -> list[str]:
+    """H, and H·d = ∇J row by row."""
+    if len(theta) > MOST_SHOWN_IN_H:
+        return [tr("d solves H·d = ∇J, where H has {count} rows and columns.", count=len(theta))]
+    hessian = f.bowl_at(theta).hessian.tolist()
+    rows = ", ".join(f"[{', '.join(map(number, row))}]" for row in hessian)
+    equations = (
+        " + ".join(f"{bracketed(value)} {sub('d', j)}" for j, value in enumerate(row))
+        + f" = {number(partial)}"
+        for row, partial in zip(hessian, step.g.tolist(), strict=True)
+    )
+    return [f"H = XᵀX / N = [{rows}]", *equations, f"d = ({', '.join(map(number, step.terms['d']))})"]

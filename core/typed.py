@@ -1,0 +1,54 @@
+"""Numbers and settings as people type them, on a Chinese keyboard too."""
+
+import math
+import re
+import unicodedata
+
+from core.training.settings import CHOICES, WHOLE_RANGES
+
+_ROUND_ABOUT = " \t\r\n()[]$¥,;。"
+_THOUSANDS_MARK = re.compile(r"(?<=\d)(?<!\b0)[, ](?=\d{3}\b)")
+_COULD_MARK_THOUSANDS = re.compile(r"(?<!\b0),\d{3}")
+
+
+def typed_number(text: str, *, thousands: bool = False) -> float:
+    """A number or a fraction, or else NaN.
+
+    A comma is a decimal mark. 1,300 could be read both ways, so it is NaN unless `thousands` are expected.
+    """
+    text = _plain(text)
+    if thousands:
+        text = _THOUSANDS_MARK.sub("", text)
+    if _COULD_MARK_THOUSANDS.search(text):
+        return math.nan
+    top, slash, bottom = text.replace(",", ".").partition("/")
+    try:
+        return float(top) / float(bottom) if slash else float(top)
+    except (ValueError, ZeroDivisionError):
+        return math.nan
+
+
+def typed_numbers(text: str) -> tuple[float, ...]:
+    """With commas between them, or else spaces."""
+    cells = re.sub(r"[;、]", ",", _plain(text))
+    return tuple(map(typed_number, cells.split(",") if "," in cells else cells.split()))
+
+
+def typed_setting(key: str, text: str) -> object:
+    """What typed text means for a setting. Text that means nothing is returned for `Settings` to refuse."""
+    word = text.strip().lower()
+    if key in ("alpha", "batch_size") and word in ("", "auto"):
+        return None
+    if key == "start" and (values := typed_numbers(word)) and all(map(math.isfinite, values)):
+        return values
+    if key in CHOICES or key == "start":
+        return word
+    value = typed_number(word, thousands=key in WHOLE_RANGES)
+    if key in WHOLE_RANGES:
+        return int(value) if value.is_integer() else text
+    return value if math.isfinite(value) else text
+
+
+def _plain(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).rstrip(_ROUND_ABOUT).replace("−", "-").replace("。", ".")
+    return "/".join(part.strip() for part in text.lstrip(" \t\r\n([$¥").split("/"))
