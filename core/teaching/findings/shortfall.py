@@ -12,7 +12,7 @@ from core.maths.stability import round_down
 from core.messages import Message, later
 from core.notation import number, roughly
 from core.teaching.findings.finding import FULL_BATCH, NEWTON, Finding, Fix, auto_alpha, decay
-from core.teaching.findings.settings import JITTER
+from core.teaching.findings.settings import JITTER, STRETCHED
 from core.teaching.findings.trials import Trials
 from core.training.run import RunView
 from core.training.settings import MAX_ITERATIONS, Settings
@@ -132,7 +132,8 @@ def _more_iterations(run: RunView, left: float) -> Finding:
 
 def _out_of_reach(run: RunView) -> Finding:
     """No one setting is to blame, and no number of iterations that can be recorded would do."""
-    if run.plan.decay or isinstance(run.plan.rule, Adaptive):
+    round_bowl = run.problem.objective.curvature.condition < STRETCHED
+    if round_bowl and (run.plan.decay or isinstance(run.plan.rule, Adaptive)):
         template = later("Steps of this kind close the last of the gap too slowly ever to arrive.")
         code = "alpha_too_small" if run.plan.decay and not run.plan.batches.noisy else "noisy"
     else:
