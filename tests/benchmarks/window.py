@@ -51,7 +51,7 @@ class Watch(QObject):
 
 def show(app, each, recorded=0):
     run = Run(each.prepare(), each.settings).reach(recorded)
-    app.lab.show(Workspace.of(Session(each, run, (), run.last), Source()))
+    app.lab.open(Workspace.of(Session(each, run, (), run.last), Source()))
     app.settle()
     return run
 
@@ -84,7 +84,7 @@ def steps(app, watch):
     times = {name: [] for name in ("naive", *cases)}
     for _ in range(3):
         for name, (each, count) in cases.items():
-            app.lab.show(Workspace.of(Session(each, runs[name].cut(count), (), count), Source()))
+            app.lab.open(Workspace.of(Session(each, runs[name].cut(count), (), count), Source()))
             app.settle()
             times[name].append(step_time(app, watch))
         naive = Naive(runs["12 rows"].cut(0), [plot.size() for plot in app.panels.plots])
