@@ -2,12 +2,15 @@
 
 import locale
 import os
+import re
 from collections.abc import Iterable
 
 from resources import catalogue
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 _language = "en"
+_CHINESE = "[\u3000-\u9fff\uff00-\uffef“”]"
+_SPACED_SLOT = re.compile(rf"(?P<before>(?<={_CHINESE}) )?\{{(?P<name>\w+)\}}(?P<after> (?={_CHINESE}))?")
 
 
 def language() -> str:
@@ -30,7 +33,16 @@ def system_language() -> str:
 
 def tr(template: str, /, **args: object) -> str:
     text = catalogue(_language).get(template, template)
+    if args and _language == "zh_CN":
+        text = _SPACED_SLOT.sub(lambda slot: _closed_up(slot, str(args[slot["name"]])), text)
     return text.format(**args) if args else text
+
+
+def _closed_up(slot: re.Match[str], value: str) -> str:
+    """Chinese has spaces round a number or a Latin word, and none round a Chinese one."""
+    before = "" if re.match(_CHINESE, value[:1]) else slot["before"] or ""
+    after = "" if re.match(_CHINESE, value[-1:]) else slot["after"] or ""
+    return f"{before}{{{slot['name']}}}{after}"
 
 
 def later(template: str) -> str:
@@ -68,6 +80,19 @@ def shortened(text: str, most: int = 40) -> str:
     return line if len(line) <= most else line[: most - 1] + "…"
 
 
-def listed(items: Iterable[object], most: int = 6) -> str:
+def listed(items: Iterable[object], most: int = 6, mark: str = "") -> str:
+    """With the language's own `mark` between the items, unless one is given."""
     names = [shortened(str(item)) for item in items]
-    return ", ".join(names if len(names) <= most else [*names[:most], "…"])
+    return (mark or ("、" if _language == "zh_CN" else ", ")).join(
+        names if len(names) <= most else [*names[:most], "…"]
+    )
+
+
+class Listed:
+    """Items for a `Message`, which are joined only when its language is known."""
+
+    def __init__(self, items: Iterable[object], most: int = 6) -> None:
+        self._items, self._most = list(items), most
+
+    def __str__(self) -> str:
+        return listed(self._items, self._most)

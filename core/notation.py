@@ -6,6 +6,13 @@ from collections.abc import Iterable, Sequence
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_digits = 5
+
+
+def set_digits(digits: int) -> None:
+    """How many significant digits a number usually shows."""
+    global _digits
+    _digits = digits
 
 
 def sub(symbol: str, index: int) -> str:
@@ -21,25 +28,33 @@ def exact(value: float) -> str:
     return _short_exponent(repr(float(value) + 0.0).removesuffix(".0"))
 
 
-def number(value: float, digits: int = 5) -> str:
+def number(value: float, digits: int | None = None) -> str:
     """A number rounded for reading. Below a hundred million, no digit before the point is dropped."""
     if not math.isfinite(value):
         return "NaN" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    size = abs(value)
+    size, digits = abs(value), digits or _digits
     text = f"{size:.0f}" if 10 ** (digits - 1) <= size < 1e8 else f"{size:.{digits}g}"
     return ("−" if value < 0 else "") + _short_exponent(text)
 
 
 def padded(value: float) -> str:
-    """Five significant digits with their trailing zeros, so that a changing number keeps its width."""
-    if not math.isfinite(value):
+    """`number` with its trailing zeros, so that a changing number keeps its width."""
+    if not math.isfinite(value) or 10 ** (_digits - 1) <= abs(value) < 1e8:
         return number(value)
-    return _short_exponent(f"{value:#.5g}".removesuffix("."))
+    return _short_exponent(f"{value:#.{_digits}g}".removesuffix("."))
+
+
+def in_prose(value: float, digits: int | None = None) -> str:
+    """`number` for a sentence: 2.5 × 10⁻⁷, and not 2.5e-7."""
+    mantissa, _, power = number(value, digits).partition("e")
+    if not power:
+        return mantissa
+    return raised("10", int(power)) if mantissa == "1" else raised(f"{mantissa}\u00a0×\u00a010", int(power))
 
 
 def roughly(count: float) -> str:
     """A count to two digits."""
-    return f"{float(f'{count:.2g}'):,.0f}" if count < 1e9 else number(count, 2)
+    return f"{float(f'{count:.2g}'):,.0f}" if count < 1e9 else in_prose(count, 2)
 
 
 def bracketed(value: float) -> str:
@@ -52,13 +67,21 @@ def as_name(name: str) -> str:
     return name if re.search(r"[^\W\d]", name) else f"“{name}”"
 
 
-def equation(target: str, features: Sequence[str], weights: Iterable[float]) -> str:
+def equation(
+    target: str, features: Sequence[str], weights: Iterable[float], digits: int | None = None
+) -> str:
     intercept, *slopes = weights
     terms = (
-        f" {'−' if slope < 0 else '+'} {number(abs(slope), 6)} × {as_name(name)}"
+        f" {'−' if slope < 0 else '+'} {_times(number(abs(slope), digits), name)}"
         for slope, name in zip(slopes, features, strict=True)
     )
-    return f"{as_name(target)} = {number(intercept, 6)}{''.join(terms)}"
+    return f"{as_name(target)} = {number(intercept, digits)}{''.join(terms)}"
+
+
+def _times(factor: str, name: str) -> str:
+    """A name like x or x₁ follows its factor directly, unless that would read as 1e-7x or 2e."""
+    symbol = re.fullmatch(r"[a-df-zA-DF-Z][0-9₀-₉⁰¹²³⁴-⁹]*", name) and re.fullmatch(r"[\d.]+", factor)
+    return factor + name if symbol else f"{factor} × {as_name(name)}"
 
 
 def _short_exponent(text: str) -> str:

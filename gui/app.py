@@ -36,6 +36,7 @@ from core.messages import (
     shortened,
     tr,
 )
+from core.notation import set_digits
 from gui import theme
 from gui.state.lab import Lab
 from gui.state.notices import Level, Notice, Topic
@@ -116,6 +117,7 @@ class Launcher(QObject):
         preferences, spoken = self._preferences, language()
         set_language(wanted_language(preferences))
         chosen = theme.choose(preferences.get("theme", "system"), preferences.presenting)
+        set_digits(4 if preferences.presenting else 5)
         self._app.removeTranslator(self._qt_texts)
         if self._qt_texts.load(
             f"qtbase_{language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)

@@ -40,6 +40,10 @@ class Theme:
     scale: float = 1.0  # of type
     weight: float = 1.0  # of lines and marks
 
+    @property
+    def presenting(self) -> bool:
+        return self.scale > 1
+
     def px(self, size: float) -> int:
         return round(size * self.scale)
 

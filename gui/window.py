@@ -1,4 +1,4 @@
-"""The main window: where each part goes."""
+"""The main window: what outlives a change of language or theme, and the menus."""
 
 from functools import partial
 from pathlib import Path
@@ -6,127 +6,22 @@ from pathlib import Path
 import shiboken6
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenuBar, QSizePolicy, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenuBar
 
 from core.messages import tr
-from core.teaching.lessons import Tab
 from gui.actions.files import FileMenu
 from gui.actions.menus import EditMenu, HelpMenu, LessonsMenu, ViewMenu
 from gui.actions.prompts import FilePrompts
 from gui.actions.running import RunMenu
-from gui.panels.controls import Controls
-from gui.panels.data.panel import DataPanel
-from gui.panels.inspector import Inspector
-from gui.panels.lesson import LessonPanel
-from gui.panels.messages import Messages
-from gui.panels.predict import Predict
-from gui.panels.runs import RunsTable
-from gui.panels.transport import Transport
-from gui.panels.weights import Weights
-from gui.plots.cards import ContourCard, CurveCard, FitCard
+from gui.layout import Panels
 from gui.plots.pictures import Picture
 from gui.state.adviser import Adviser
 from gui.state.autosave import Autosave
 from gui.state.course import Course
-from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.storage import Storage
 from gui.theme import Theme
 from gui.widgets.commands import commit_typing
-from gui.widgets.layout import column, holder
-
-ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-GAP = 6
-
-
-class Panels(QWidget):
-    """Everything in the window. It holds no state, so a new language or theme simply makes another."""
-
-    def __init__(self, window: "Window", theme: Theme) -> None:
-        super().__init__(window)
-        lab, storage, prompts, course = window.lab, window.storage, window.prompts, window.course
-        self._lab, self._course = lab, course
-        self.bar = QMenuBar(window)
-        run_menu = RunMenu(self.bar, lab, window.adviser, theme)
-        transport = Transport(lab, window.adviser, theme, run_menu.transport)
-        self.lesson, self.data = LessonPanel(course, theme), DataPanel(lab, storage, theme)
-        self._side = QTabWidget()
-        self._side.addTab(self.lesson, tr("Lesson"))
-        self._side.addTab(self.data, tr("Data"))
-        self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._side.setMinimumHeight(theme.px(170))
-        side = column(_card(self._side), Controls(lab, theme), spacing=GAP)
-        side.setStretch(0, 1)
-        cards = ContourCard(lab, theme), FitCard(lab, theme), CurveCard(lab, theme)
-        self.plots = [card.plot for card in cards]
-        self.tabs: dict[Tab, Inspector | Weights | Predict | RunsTable] = {
-            Tab.STEP: Inspector(lab, theme),
-            Tab.WEIGHTS: Weights(lab, theme),
-            Tab.PREDICT: Predict(lab, theme),
-            Tab.RUNS: RunsTable(lab, theme, run_menu.pin, run_menu.comparisons),
-        }
-        titles = dict(
-            zip(self.tabs, (tr("This step"), tr("Weights"), tr("Predict"), tr("Runs")), strict=True)
-        )
-        self._readings = QTabWidget()
-        for name, tab in self.tabs.items():
-            self._readings.addTab(tab, titles[name])
-        self._readings.currentChanged.connect(self._choose_tab)
-        self.messages = Messages(lab, theme, (lab.worker, storage.writer))
-
-        top = _split("top", ACROSS, {cards[0]: 500, cards[1]: 500})
-        bottom = _split("bottom", ACROSS, {cards[2]: 430, _card(self._readings): 570})
-        # A message takes its room from the lower row, so that nothing being dragged above moves.
-        lower = column(bottom, self.messages, spacing=GAP)
-        lower.setStretch(0, 1)
-        main = _split(
-            "main",
-            ACROSS,
-            {holder(side): 352 * theme.scale**0.5, _split("rows", DOWN, {top: 520, holder(lower): 480}): 940},
-        )
-        main.setStretchFactor(1, 1)
-        layout = column(transport, main, spacing=GAP, margins=(GAP, 2, GAP, GAP))
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-
-        pictures = [Picture(plot.objectName(), plot.title, [plot]) for plot in self.plots]
-        pictures.append(Picture("all", tr("All three"), self.plots))
-        commands = self.data.commands
-        for menu in (
-            FileMenu(self.bar, lab, storage, prompts, theme, pictures),
-            EditMenu(self.bar, lab, (commands.cells, commands.rows, commands.columns)),
-            run_menu,
-            ViewMenu(self.bar, lab, titles, self._reframe),
-            LessonsMenu(self.bar, course, storage, prompts),
-            HelpMenu(self.bar, theme),
-        ):
-            self.bar.addMenu(menu)
-        lab.drawn.connect(self._draw)
-        lab.view.revealed.connect(self._show_data)
-        course.changed.connect(self._follow_course)
-        self._follow_course()
-        self.messages.start()
-
-    def _draw(self, frame: Frame) -> None:
-        """Of the tabs, only the one in front is drawn."""
-        tab = self.tabs[frame.options.tab]
-        self._readings.setCurrentWidget(tab)
-        tab.draw(frame)
-
-    def _choose_tab(self, index: int) -> None:
-        if (name := list(self.tabs)[index]) != self._lab.view.options.tab:
-            self._lab.view.set(tab=name)
-
-    def _reframe(self) -> None:
-        for plot in self.plots:
-            plot.reframe()
-
-    def _show_data(self) -> None:
-        self._side.setCurrentWidget(self.data)
-
-    def _follow_course(self) -> None:
-        self._side.setTabVisible(0, self._course.lesson is not None)
-        self._side.setCurrentWidget(self.lesson if self._course.lesson else self.data)
 
 
 class Window(QMainWindow):
@@ -135,6 +30,7 @@ class Window(QMainWindow):
         self.lab, self.storage, self.course, self.adviser = lab, Storage(lab), Course(lab), Adviser(lab)
         self.autosave, self.prompts = Autosave(lab, self.storage), FilePrompts(self, lab, self.storage)
         self.panels: Panels | None = None
+        self._bar: QMenuBar | None = None
         self._may_close = False
         self.course.leave_wanted.connect(self.prompts.before_leaving_page)
         self.autosave.recovery_wanted.connect(self.prompts.before_replacing)
@@ -151,19 +47,41 @@ class Window(QMainWindow):
             commit_typing()
             self._remember_layout()
             self.panels = None
-            for part in (old.bar, old):  # at once, so that nothing old hears of the next frame
+            for part in filter(
+                None, (self._bar, old)
+            ):  # at once, so that nothing old hears of the next frame
                 shiboken6.delete(part)
 
     def build(self, theme: Theme) -> None:
-        self._layout_key = "presenting" if theme.scale > 1 else "layout"
-        self.panels = Panels(self, theme)
-        self.setMenuBar(self.panels.bar)
-        self.setCentralWidget(self.panels)
-        for splitter in self.panels.findChildren(QSplitter):
-            splitter.restoreState(self._recalled(f"{self._layout_key}/{splitter.objectName()}"))
+        lab, storage, prompts = self.lab, self.storage, self.prompts
+        bar = self._bar = QMenuBar(self)
+        font = bar.font()
+        font.setPointSizeF(font.pointSizeF() / theme.scale)  # the menus are for the presenter alone
+        bar.setFont(font)
+        run_menu = RunMenu(bar, lab, self.adviser, theme)
+        panels = self.panels = Panels(lab, storage, self.course, self.adviser, run_menu, theme)
+        pictures = [Picture(plot.objectName(), plot.title, [plot]) for plot in panels.plots]
+        pictures.append(Picture("all", tr("All three"), panels.plots))
+        commands = panels.data.commands
+        for menu in (
+            FileMenu(bar, lab, storage, prompts, theme, pictures, self.open),
+            EditMenu(bar, lab, (commands.cells, commands.rows, commands.columns)),
+            run_menu,
+            ViewMenu(bar, lab, panels),
+            LessonsMenu(bar, self.course, storage, prompts),
+            HelpMenu(bar, theme),
+        ):
+            bar.addMenu(menu)
+        self.setMenuBar(bar)
+        self.setCentralWidget(panels)
+        self._layout_key = "presenting" if theme.presenting else "layout"
+        panels.start({name: self._recalled(f"{self._layout_key}/{name}") for name in panels.sizes})
+        for part in (bar, panels):  # at once, or the next key would find no shortcut
+            part.show()
         self.lab.redraw()
         self._show_title()
-        self.panels.plots[0].setFocus()
+        if not self.course.lesson:
+            panels.plots[0].setFocus()
 
     def open(self, path: Path) -> None:
         commit_typing()
@@ -209,22 +127,7 @@ class Window(QMainWindow):
         return QByteArray.fromHex(self.lab.preferences.get(key).encode())
 
     def _remember_layout(self) -> None:
-        states = {
-            f"{self._layout_key}/{each.objectName()}": each.saveState()
-            for each in self.findChildren(QSplitter)
-        }
+        sizes = self.panels.sizes if self.panels else {}
+        states = {f"{self._layout_key}/{name}": state for name, state in sizes.items()}
         for key, state in {"geometry": self.saveGeometry(), **states}.items():
             self.lab.preferences.set(key, bytes(state.data()).hex())
-
-
-def _card(widget: QWidget) -> QWidget:
-    return holder(column(widget, margins=(2, 2, 2, 2)), "card")
-
-
-def _split(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, float]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
-    splitter.setObjectName(name)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes([round(size) for size in sizes.values()])
-    return splitter

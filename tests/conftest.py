@@ -3,6 +3,7 @@ import os
 import pytest
 
 from core.messages import set_language
+from core.notation import set_digits
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["LANGUAGE"] = "en"
@@ -11,3 +12,4 @@ os.environ["LANGUAGE"] = "en"
 @pytest.fixture(autouse=True)
 def english():
     set_language("en")
+    set_digits(5)

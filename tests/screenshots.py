@@ -44,7 +44,7 @@ def weights(app):
 
 def prediction(app):
     app.do("sample_penguins")
-    app.click("bowl")
+    app.choose("cost_view", "bowl")
     app.press("F8", "Ctrl+3")
     for field, text in zip(app.panels.tabs["predict"].fields, ("45", "240"), strict=True):
         app.fill(field, text)
@@ -52,7 +52,7 @@ def prediction(app):
 
 def presentation(app):
     app.do("lesson_2")
-    app.press("F9")
+    app.present()
     steps(app)
 
 

@@ -115,10 +115,10 @@ def _summary(run: Run, report: dict[str, Any], findings: list[Finding]) -> Itera
         for j, (name, *values) in enumerate(columns)
     ]
     yield from _aligned(
-        [["", tr("as descended"), tr("original units"), tr("least squares")], *rows], numeric=True
+        [["", tr("θ as scaled"), tr("original units"), tr("least squares")], *rows], numeric=True
     )
     yield ""
-    yield equation(data.target, data.names, weights)
+    yield equation(data.target, data.names, weights, 6)
     if report["prediction"] is not None:
         yield tr("Prediction: {target} = {value}", target=data.target, value=number(report["prediction"], 6))
     remedies = {

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from core.data.limits import MAX_FEATURES
 from core.data.table import Table
-from core.messages import InputError, Message, later, listed, shortened
+from core.messages import InputError, Listed, Message, later, shortened
 
 _COUNTER = re.compile(
     r"#|(.*[ _])?id|no\.?|nr\.?|s/?n|s\.? ?no\.?|index|idx|obs|unnamed: 0"
@@ -83,7 +83,7 @@ def default_roles(
     features = next(filter(None, tiers), [])
     unused = sorted(reasons.keys() - {target, *features})
     notes = [
-        Message(code, template, names=listed(names))
+        Message(code, template, names=Listed(names))
         for code, template in _PASSED_OVER.items()
         if (names := [table.columns[i].name for i in unused if reasons[i] == code])
     ]

@@ -10,7 +10,9 @@ from core.maths.scaling import Scaling
 from core.messages import tr
 from core.notation import exact
 from core.teaching.rules import rule_notes
+from core.training.engine import Plan
 from core.training.run import RunView
+from core.training.settings import Settings
 
 _SCALINGS = {
     Scaling.NONE: ("np.zeros(n)", "np.ones(n)"),
@@ -106,22 +108,27 @@ def _loops(run: RunView) -> Iterator[str]:
     """One loop for each stretch of the run."""
     previous = None
     for segment, plan, end in run.stretches():
-        notes, batches = rule_notes(segment.settings.rule), plan.batches
-        before, inside = [], []
-        if plan.rule.uses_alpha and plan.decay:
-            before.append(f"first_alpha, decay = {plan.alpha!r}, {plan.decay!r}")
-            inside.append("alpha = first_alpha / (1 + decay * k)")
-        elif plan.rule.uses_alpha:
-            before.append(f"alpha = {plan.alpha!r}")
+        settings, lines = segment.settings, [""]
+        if plan.rule.uses_alpha:
+            decaying = f"first_alpha, decay = {plan.alpha!r}, {plan.decay!r}"
+            lines.append(decaying if plan.decay else f"alpha = {plan.alpha!r}")
         if plan.rule.uses_beta:
-            before.append(f"beta = {segment.settings.beta!r}")
-        if notes.setup and segment.settings.rule != previous:
-            before.append(notes.setup)
-        if batches.noisy:
-            before.append(f"B = {batches.size}")
-            inside.append(_BATCHES[batches.in_epochs, batches.shuffle].format(piles=batches.per_epoch))
-        rows = "[rows]" if batches.noisy else ""
-        inside.append(notes.loop.format(X=f"X{rows}", y=f"y{rows}"))
-        loop = f"for k in range({segment.first}, {end}):", indent("\n".join(inside), "    ")
-        yield "\n".join(["", *before, *loop, ""])
-        previous = segment.settings.rule
+            lines.append(f"beta = {settings.beta!r}")
+        if settings.rule != previous and (setup := rule_notes(settings.rule).setup):
+            lines.append(setup)
+        if plan.batches.noisy:
+            lines.append(f"B = {plan.batches.size}")
+        lines += [f"for k in range({segment.first}, {end}):", indent(loop_body(settings, plan), "    "), ""]
+        yield "\n".join(lines)
+        previous = settings.rule
+
+
+def loop_body(settings: Settings, plan: Plan) -> str:
+    """The lines that make iteration k."""
+    batches, lines = plan.batches, []
+    if plan.rule.uses_alpha and plan.decay:
+        lines.append("alpha = first_alpha / (1 + decay * k)")
+    if batches.noisy:
+        lines.append(_BATCHES[batches.in_epochs, batches.shuffle].format(piles=batches.per_epoch))
+    rows = "[rows]" if batches.noisy else ""
+    return "\n".join([*lines, rule_notes(settings.rule).loop.format(X=f"X{rows}", y=f"y{rows}")])

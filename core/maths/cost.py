@@ -19,7 +19,7 @@ class SquaredError(NamedTuple):
     """J(θ) = 1/(2N) · Σᵢ (h(x⁽ⁱ⁾) − y⁽ⁱ⁾)²
 
     `x` is (rows, n + 1), its first column being x₀, and `y` is (rows,). `size` is N, which differs from
-    `len(y)` only for the condensed rows inside a `Quadratic`.
+    `len(y)` only where a few made-up rows stand in for many real ones, as quadratic.py explains.
     """
 
     x: Matrix
@@ -46,7 +46,7 @@ class SquaredError(NamedTuple):
     def bowl_at(self, theta: Vector) -> "SquaredError":
         return SquaredError(self.x, hypothesis(self.x, theta) - self.y, self.size)
 
-    def point(self, theta: Vector) -> "Point":
+    def moving(self, theta: Vector) -> "MovingTheta":
         return _MovingErrors(self, hypothesis(self.x, theta) - self.y)
 
 
@@ -63,12 +63,12 @@ class Cost(Protocol):
     def gradient(self, theta: Vector) -> Vector: ...
 
     def bowl_at(self, theta: Vector) -> SquaredError:
-        """The squared error in d that has the slope and the curvature of J(θ − d) at d = 0."""
+        """The bowl that touches J at θ with the same slope and curvature. Its variable is the step back."""
 
-    def point(self, theta: Vector) -> "Point": ...
+    def moving(self, theta: Vector) -> "MovingTheta": ...
 
 
-class Point(Protocol):
+class MovingTheta(Protocol):
     """A θ that moves one parameter at a time, so that a partial derivative reads one column and not all."""
 
     def partial(self, j: int) -> float: ...

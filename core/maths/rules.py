@@ -56,15 +56,16 @@ class Rule(ABC):
 
     def suggest(self, f: Objective, theta: Vector, batches: Batches) -> float:
         """An α that never overshoots, and on a round bowl still takes enough steps to watch."""
+        # At 1 / steepness a round bowl is over in one step, and small batches jitter widely.
         share = min(0.5 if batches.noisy else 1.0, max(0.3, f.curvature.condition / 50))
         return share / f.steepness(batches)
 
     def pace(self, alpha: float) -> float:
-        """The α at which plain descent would get along as fast, when both are small."""
+        """The α at which plain descent would get along as fast, when both are small. Not for `Adaptive`."""
         return alpha
 
     def extra_work(self, parameters: int) -> int:
-        """What a step costs besides its gradient, counted in rows read."""
+        """What a step costs besides its gradient, in rows read. A guess will do: it only sizes bursts."""
         return 0
 
 
@@ -87,7 +88,7 @@ class Sequential(Rule):
     in_turn = True
 
     def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
-        point, partials = f.point(theta), np.empty_like(theta)
+        point, partials = f.moving(theta), np.empty_like(theta)
         for j in range(len(theta)):
             partials[j] = partial = point.partial(j)
             point.move(j, -alpha * partial)
@@ -141,24 +142,25 @@ class Nesterov(Momentum):
 class Adaptive(Rule):
     """A rule that divides by the gradient's size, so that its steps are about α long in θ's own units."""
 
-    strides: ClassVar[int]  # the suggested α is the way to the optimum divided by this
+    steps_to_go: ClassVar[int]  # the suggested α covers the way to the optimum in about this many steps
 
     def limit(self, f: Objective) -> None:
         return None
 
     def suggest(self, f: Objective, theta: Vector, batches: Batches) -> float:
         gaps = np.abs(f.optimum - theta)
-        # Every θⱼ moves that far, so the one that h is most sensitive to sets a ceiling.
+        # Every θⱼ moves that far, so the one that h is most sensitive to, of least natural size, caps it.
         reach = f.natural_sizes.min() * max(1.0, (gaps / f.natural_sizes).max())
         distance = float(min(gaps.max() or 1.0, 300 * reach))
-        return distance / (self.strides * (5 if batches.noisy else 1))
+        caution = 5 if batches.noisy else 1
+        return distance / (self.steps_to_go * caution)
 
 
 @dataclass(frozen=True)
 class AdaGrad(Adaptive):
     """s ← s + g², then θ ← θ − αg / (√s + ε)."""
 
-    strides = 2  # its steps only ever shorten
+    steps_to_go = 2  # its steps only ever shorten
 
     def start(self, parameters: int) -> Named:
         return {"s": np.zeros(parameters)}
@@ -174,7 +176,7 @@ class RMSProp(Adaptive):
     """s ← βs + (1 − β)g², then θ ← θ − αg / (√s + ε)."""
 
     beta: float
-    strides = 100  # it ends by hopping about α/2 either side of the optimum
+    steps_to_go = 100  # it ends by hopping about α/2 either side of the optimum
 
     def start(self, parameters: int) -> Named:
         return {"s": np.zeros(parameters)}
@@ -191,7 +193,7 @@ class Adam(Adaptive):
 
     beta_1: float = 0.9
     beta_2: float = 0.999
-    strides = 10
+    steps_to_go = 10  # enough to watch; its steps shorten as it arrives
 
     def start(self, parameters: int) -> Named:
         return {"m": np.zeros(parameters), "v": np.zeros(parameters), "t": 0}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.maths.cost import Cost, Matrix, Point, SquaredError, Vector
+from core.maths.cost import Cost, Matrix, MovingTheta, SquaredError, Vector
 from core.maths.rules import Rule, Sequential, Simultaneous
 from core.maths.scaling import Scaler, Scaling, Statistics
 from core.messages import Message, later, listed
@@ -18,14 +18,10 @@ TOLERANCE = 0.005  # relative: three significant digits always pass
 NEGLIGIBLE = 0.02  # of the slack
 _SCALING_SLIPS = {
     Scaling.MINMAX: later(
-        "That is method A, which subtracts the minimum and fills [0, 1]. Method B subtracts the mean."
+        "That is min–max scaling (method A), which subtracts the minimum and fills [0, 1]."
     ),
-    Scaling.MEAN: later(
-        "That is method B, which subtracts the mean and centres on 0. Method A subtracts the minimum."
-    ),
-    Scaling.STANDARD: later(
-        "That is standardisation, which divides by σ. Methods A and B divide by max − min."
-    ),
+    Scaling.MEAN: later("That is mean normalisation (method B), which subtracts the mean and centres on 0."),
+    Scaling.STANDARD: later("That is standardisation, which divides by σ and not by max − min."),
 }
 
 
@@ -119,13 +115,13 @@ class _Multiplied:
     def bowl_at(self, theta: Vector) -> SquaredError:
         return self.cost.bowl_at(theta)  # Newton's step does not depend on the factor
 
-    def point(self, theta: Vector) -> Point:
-        return _MultipliedPoint(self.cost.point(theta), self.factor)
+    def moving(self, theta: Vector) -> MovingTheta:
+        return _MultipliedPartials(self.cost.moving(theta), self.factor)
 
 
 @dataclass(frozen=True)
-class _MultipliedPoint:
-    point: Point
+class _MultipliedPartials:
+    point: MovingTheta
     factor: float
 
     def partial(self, j: int) -> float:

@@ -32,7 +32,7 @@ COMPARISON_NAMES = {
     Comparison.RATES: later("Three learning rates"),
     Comparison.UPDATE_ORDERS: later("Simultaneous against sequential"),
     Comparison.METHODS: later("Gradient descent against the other rules"),
-    Comparison.SCALINGS: later("Unscaled against A and B"),
+    Comparison.SCALINGS: later("Unscaled against scaled"),
     Comparison.BATCHES: later("Full batch against mini-batch and stochastic"),
 }
 

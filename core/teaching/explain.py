@@ -8,6 +8,7 @@ import numpy as np
 
 from core.maths.cost import Indices, Matrix
 from core.maths.rules import Named
+from core.maths.scaling import Scaling
 from core.messages import listed, tr
 from core.notation import bracketed, number, raised, sub
 from core.teaching.rules import rule_notes
@@ -43,12 +44,14 @@ class Working:
 
     def headings(self) -> list[str]:
         """Sequential updates have errors of their own for each θⱼ, taken at the half-moved point."""
-        js = range(1, len(self.theta))
-        terms = [f"{tr('error')}·{sub('x', j)}" for j in js]
-        if self.sequential:
-            pairs = ((f"{tr('error')} ({sub('θ', j - 1)}′)", term) for j, term in zip(js, terms, strict=True))
-            terms = [heading for pair in pairs for heading in pair]
-        return [tr("row"), *(sub("x", j) for j in js), "y", "h", tr("error"), *terms]
+        prime = "" if self.problem.scaling is Scaling.NONE else "′"
+        xs = [sub("x", j) + prime for j in range(1, len(self.theta))]
+        terms = []
+        for j, x in enumerate(xs):
+            if self.sequential:
+                terms.append(tr("error at new {theta}", theta=sub("θ", j)))
+            terms.append(f"{tr('error')}·{x}")
+        return [tr("row"), *xs, "y", "h", tr("error"), *terms]
 
     def numbers(self, first: int, stop: int) -> Matrix:
         """Some rows of the table under `headings`."""
@@ -103,7 +106,7 @@ class Working:
         parts = []
         for name, value in (*self.before.state.items(), *asdict(self.plan.rule).items()):
             symbol, _, index = name.replace("beta", "β").partition("_")
-            shown = f"({listed(map(number, value), 8)})" if np.ndim(value) else number(value)
+            shown = f"({listed(map(number, value), 8, ', ')})" if np.ndim(value) else number(value)
             parts.append(f"{sub(symbol, int(index)) if index.isdecimal() else symbol} = {shown}")
         return ", ".join(parts)
 

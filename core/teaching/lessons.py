@@ -34,11 +34,24 @@ class Tab(StrEnum):
 class Switch(StrEnum):
     EQUAL_AXES = "equal_axes"
     BOWL = "bowl"
+    SLICE = "slice"
     SIDE_BY_SIDE = "side_by_side"
     LINEAR_COST = "linear_cost"
     ROWS_READ = "rows_read"
     SCALED = "scaled"
     PRACTICE = "practice"
+    CODE = "code"
+
+
+class Panel(StrEnum):
+    CONTOUR = "contour"
+    FIT = "fit"
+    CURVE = "curve"
+    TABS = "tabs"
+    DATA = "data"
+    ALPHA = "alpha"
+    MESSAGES = "messages"
+    PAGE = "page"  # the lesson itself, or in its place the table
 
 
 @dataclass(frozen=True)
@@ -80,6 +93,7 @@ class Page:
     iteration: int
     tab: Tab
     switches: frozenset[Switch]
+    panels: tuple[Panel, ...] | None  # those that the page is about, if it says
     question: Question | None
 
 
@@ -140,7 +154,7 @@ class _Fields:
         if isinstance(kind, tuple):
             if value not in kind:
                 template = later("“{key}” must be one of {choices}, not “{value}”.")
-                raise InputError(template, key=key, choices=listed(kind, 12), value=shortened(str(value)))
+                raise InputError(template, key=key, choices=listed(kind, 20), value=shortened(str(value)))
         elif isinstance(kind, range):
             if type(value) is not int or value not in kind:
                 template = later("“{key}” must be a whole number from {low} to {high:,}.")
@@ -219,6 +233,10 @@ def _page(number: int, table: Mapping[str, Any], previous: Page | None) -> Page:
     with at("question"):
         question = None if question is None else _question(_Fields(question))
     compare, shown = fields.take("compare", tuple(Comparison), None), fields.many("show", (*Tab, *Switch))
+    named = fields.many(
+        "panels", (*(panel for panel in Panel if panel not in (Panel.TABS, Panel.PAGE)), *Tab)
+    )
+    panels = tuple(dict.fromkeys(Panel.TABS if word in list(Tab) else Panel(word) for word in named))
     page = Page(
         number,
         fields.text("title"),
@@ -231,8 +249,9 @@ def _page(number: int, table: Mapping[str, Any], previous: Page | None) -> Page:
         pinned,
         compare and Comparison(compare),
         fields.take("iteration", range(MAX_ITERATION + 1), 0),
-        next((Tab(word) for word in shown if word in list(Tab)), Tab.STEP),
+        next((Tab(word) for word in (*named, *shown) if word in list(Tab)), Tab.STEP),
         frozenset(switch for switch in Switch if switch in shown),
+        panels or None,
         question,
     )
     fields.finish()

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.maths.cost import Vector
 from core.messages import InputError, listed, shortened, tr
-from core.notation import as_name, number
+from core.notation import as_name, in_prose
 from core.training.dataset import Dataset
 
 
@@ -28,12 +28,12 @@ def importance(data: Dataset, weights: Vector) -> Vector:
 
 def sentence(data: Dataset, weights: Vector, j: int) -> str:
     """What parameter j means, in original units."""
-    target, amount = as_name(shortened(data.target)), number(abs(weights[j]), 4)
+    target, amount = as_name(shortened(data.target)), in_prose(abs(weights[j]), 4)
     if j == 0:
         return tr(
             "With every feature at 0, the model gives {target} = {value}.",
             target=target,
-            value=number(weights[0], 4),
+            value=in_prose(weights[0], 4),
         )
     words = {"name": as_name(shortened(data.names[j - 1])), "amount": amount, "target": target}
     if not data.table.columns[data.sources[j - 1]].numeric:

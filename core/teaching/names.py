@@ -8,11 +8,11 @@ from core.teaching.rules import rule_notes
 from core.training.run import Status
 
 SCALING_NAMES = {
-    Scaling.NONE: later("None"),
-    Scaling.MINMAX: later("A: min–max"),
-    Scaling.MEAN: later("B: mean normalisation"),
-    Scaling.STANDARD: later("Standardise"),
-    Scaling.SAMPLE: later("Standardise (N − 1)"),
+    Scaling.NONE: later("Unscaled"),
+    Scaling.MINMAX: later("Min–max scaled"),
+    Scaling.MEAN: later("Mean-normalised"),
+    Scaling.STANDARD: later("Standardised"),
+    Scaling.SAMPLE: later("Standardised (N − 1)"),
 }
 RULE_NAMES = {rule: rule_notes(rule).name for rule in RuleName}
 BATCHING_NAMES = {

@@ -12,12 +12,15 @@ from core.notation import bracketed, number, sub
 MOST_SHOWN_IN_H = 4  # parameters
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RuleNotes:
     """`arithmetic` is written out once for each θⱼ, with its numbers filled in.
 
-    A line can name {j}, {theta}, {new_theta}, {alpha} and {g}; the rule's fields; the step's terms; and the
-    state after the step, or with old_ in front, before it. In `loop`, {X} and {y} are the batch.
+    A line has the form “name ← sum = result”, with + − × / √ ², ^{t} and max(…), so that a test can work it
+    out. It can name {j}, {theta}, {new_theta}, {alpha} and {g}; the rule's fields; the step's terms; and the
+    state after the step, or with old_ in front, before it.
+
+    In `loop`, {X} and {y} are the batch. It can use theta, alpha, beta, n, h and gradient, and leaves k be.
     """
 
     name: str
@@ -51,60 +54,65 @@ def rule_notes(rule: RuleName) -> RuleNotes:
     match rule:
         case RuleName.SIMULTANEOUS:
             return RuleNotes(
-                later("Gradient descent"),
-                later("Takes every partial derivative at the same θ, then moves all the θⱼ together."),
-                rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
-                (_PLAIN_UPDATE,),
-                "theta = theta - alpha * gradient({X}, {y}, theta)",
+                name=later("Gradient descent"),
+                summary=later(
+                    "Takes every partial derivative at the same θ, then moves all the θⱼ together."
+                ),
+                latex=rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
+                arithmetic=(_PLAIN_UPDATE,),
+                loop="theta = theta - alpha * gradient({X}, {y}, theta)",
             )
         case RuleName.SEQUENTIAL:
             return RuleNotes(
-                later("Sequential"),
-                later("Moves one θⱼ before taking the next partial derivative."),
-                rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
-                (_PLAIN_UPDATE,),
-                "for j in range(n + 1):\n    theta[j] = theta[j] - alpha * gradient({X}, {y}, theta)[j]",
+                name=later("Sequential"),
+                summary=later("Moves one θⱼ before taking the next partial derivative."),
+                latex=rf"\theta_j \leftarrow \theta_j - \alpha \cdot {_SUM}",
+                arithmetic=(_PLAIN_UPDATE,),
+                loop="for j in range(n + 1):\n    theta[j] = theta[j] - alpha * gradient({X}, {y}, theta)[j]",
             )
         case RuleName.MOMENTUM:
             return RuleNotes(
-                later("Momentum"),
-                later("Keeps part of its speed from earlier steps, like a rolling ball."),
-                r"v \leftarrow \beta v + \nabla J, \quad \theta \leftarrow \theta - \alpha v",
-                (_VELOCITY, "θ{j} ← {theta} − {alpha} × {v} = {new_theta}"),
-                "v = beta * v + gradient({X}, {y}, theta)\ntheta = theta - alpha * v",
+                name=later("Momentum"),
+                summary=later("Keeps part of its speed from earlier steps, like a rolling ball."),
+                latex=r"v \leftarrow \beta v + \nabla J, \quad \theta \leftarrow \theta - \alpha v",
+                arithmetic=(_VELOCITY, "θ{j} ← {theta} − {alpha} × {v} = {new_theta}"),
+                loop="v = beta * v + gradient({X}, {y}, theta)\ntheta = theta - alpha * v",
                 setup="v = np.zeros(n + 1)",
                 beta=_KEPT_SPEED,
             )
         case RuleName.NESTEROV:
             return RuleNotes(
-                later("Nesterov"),
-                later("Momentum that looks one step ahead, and so overshoots less."),
-                r"v \leftarrow \beta v + g, \quad \theta \leftarrow \theta - \alpha (g + \beta v)",
-                (_VELOCITY, "θ{j} ← {theta} − {alpha} × ({g} + {beta} × {v}) = {new_theta}"),
-                "g = gradient({X}, {y}, theta)\nv = beta * v + g\ntheta = theta - alpha * (g + beta * v)",
+                name=later("Nesterov"),
+                summary=later("Momentum that looks one step ahead, and so overshoots less."),
+                latex=r"v \leftarrow \beta v + g, \quad \theta \leftarrow \theta - \alpha (g + \beta v)",
+                arithmetic=(_VELOCITY, "θ{j} ← {theta} − {alpha} × ({g} + {beta} × {v}) = {new_theta}"),
+                loop="g = gradient({X}, {y}, theta)\nv = beta * v + g\n"
+                "theta = theta - alpha * (g + beta * v)",
                 setup="v = np.zeros(n + 1)",
                 beta=_KEPT_SPEED,
             )
         case RuleName.ADAGRAD:
             return RuleNotes(
-                later("AdaGrad"),
-                later("Divides each θⱼ's step by the size of all its gradients so far, so steps shorten."),
-                rf"s \leftarrow s + g^2, \quad {_SCALED_LATEX}",
-                ("s{j} ← {old_s} + {g}² = {s}", _SCALED_UPDATE),
-                "g = gradient({X}, {y}, theta)\n"
+                name=later("AdaGrad"),
+                summary=later(
+                    "Divides each θⱼ's step by the size of all its gradients so far, so steps shorten."
+                ),
+                latex=rf"s \leftarrow s + g^2, \quad {_SCALED_LATEX}",
+                arithmetic=("s{j} ← {old_s} + {g}² = {s}", _SCALED_UPDATE),
+                loop="g = gradient({X}, {y}, theta)\n"
                 "s = s + g**2\n"
                 "theta = theta - alpha * g / (np.sqrt(s) + 1e-8)",
                 setup="s = np.zeros(n + 1)",
             )
         case RuleName.RMSPROP:
             return RuleNotes(
-                later("RMSProp"),
-                later(
+                name=later("RMSProp"),
+                summary=later(
                     "Divides each θⱼ's step by the size of its recent gradients, so steps stay about α long."
                 ),
-                rf"s \leftarrow \beta s + (1 - \beta) g^2, \quad {_SCALED_LATEX}",
-                ("s{j} ← {beta} × {old_s} + (1 − {beta}) × {g}² = {s}", _SCALED_UPDATE),
-                "g = gradient({X}, {y}, theta)\n"
+                latex=rf"s \leftarrow \beta s + (1 - \beta) g^2, \quad {_SCALED_LATEX}",
+                arithmetic=("s{j} ← {beta} × {old_s} + (1 − {beta}) × {g}² = {s}", _SCALED_UPDATE),
+                loop="g = gradient({X}, {y}, theta)\n"
                 "s = beta * s + (1 - beta) * g**2\n"
                 "theta = theta - alpha * g / (np.sqrt(s) + 1e-8)",
                 setup="s = np.zeros(n + 1)",
@@ -112,17 +120,19 @@ def rule_notes(rule: RuleName) -> RuleNotes:
             )
         case RuleName.ADAM:
             return RuleNotes(
-                later("Adam"),
-                later("Averages the gradient as momentum does, and divides by its size as RMSProp does."),
-                r"\theta \leftarrow \theta - \alpha \, \hat{m} \, / \, (\sqrt{\hat{v}} + \varepsilon)",
-                (
+                name=later("Adam"),
+                summary=later(
+                    "Averages the gradient as momentum does, and divides by its size as RMSProp does."
+                ),
+                latex=r"\theta \leftarrow \theta - \alpha \, \hat{m} \, / \, (\sqrt{\hat{v}} + \varepsilon)",
+                arithmetic=(
                     "m{j} ← {beta_1} × {old_m} + (1 − {beta_1}) × {g} = {m}",
                     "v{j} ← {beta_2} × {old_v} + (1 − {beta_2}) × {g}² = {v}",
                     "m̂{j} = {m} / (1 − {beta_1}^{t}) = {m_hat}",
                     "v̂{j} = {v} / (1 − {beta_2}^{t}) = {v_hat}",
                     "θ{j} ← {theta} − {alpha} × {m_hat} / (√{v_hat} + 1e-8) = {new_theta}",
                 ),
-                "g, t = gradient({X}, {y}, theta), t + 1\n"
+                loop="g, t = gradient({X}, {y}, theta), t + 1\n"
                 "m = 0.9 * m + (1 - 0.9) * g\n"
                 "v = 0.999 * v + (1 - 0.999) * g**2\n"
                 "theta = theta - alpha * (m / (1 - 0.9**t)) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)",
@@ -130,11 +140,11 @@ def rule_notes(rule: RuleName) -> RuleNotes:
             )
         case RuleName.NEWTON:
             return RuleNotes(
-                later("Newton"),
-                later("Uses J's curvature H to jump to the bottom of the bowl. It needs no α."),
-                r"H d = \nabla J, \quad \theta \leftarrow \theta - d",
-                ("θ{j} ← {theta} − {d} = {new_theta}",),
-                "theta = theta - newton_step({X}, h({X}, theta) - {y})",
+                name=later("Newton"),
+                summary=later("Uses J's curvature H to jump to the bottom of the bowl. It needs no α."),
+                latex=r"H d = \nabla J, \quad \theta \leftarrow \theta - d",
+                arithmetic=("θ{j} ← {theta} − {d} = {new_theta}",),
+                loop="theta = theta - newton_step({X}, h({X}, theta) - {y})",
                 functions=_NEWTON_STEP,
                 preamble=_newton_equations,
             )

@@ -12,11 +12,12 @@ from core.data.progress import Progress, silent
 from core.data.reading import read_text
 from core.experiment import Experiment, Session
 from core.messages import InputError, later, shortened
-from core.notation import number
+from core.notation import in_prose, number
 from core.teaching.answers import RIGHT, WRONG, Expected, Verdict, expect_numbers, expect_scaled, expect_step
 from core.teaching.compare import comparison
 from core.teaching.explain import Working
 from core.teaching.lessons import MAX_ITERATION, OWN_DATA, Lesson, Page, Question, Text, at, page_place
+from core.teaching.markup import FORMULA
 from core.teaching.model import new_row, r_squared, rmse
 from core.teaching.samples import load_sample
 from core.teaching.typeset import typeset
@@ -25,7 +26,6 @@ from core.typed import typed_numbers
 
 MAX_FEATURES = 20  # with MAX_ITERATION, this holds a run to 18 MB
 MAX_SECONDS = 60.0  # of computing
-FORMULA = re.compile(r"\$\$(.{1,1000}?)\$\$", re.S)
 _SLOT = re.compile(r"\[\[(.{0,200}?)\]\]")
 _UNBROKEN = re.compile(rf"{FORMULA.pattern}|\(−?[\d.]+, −?[\d.]+\)| = ", re.S)
 _QUANTITY = re.compile(
@@ -149,12 +149,11 @@ class _Quantities:
         self._copies: dict[tuple[int, bool], Run] = {}
 
     def fill(self, text: Text) -> Text:
-        return Text(
-            {
-                code: _unbroken(_SLOT.sub(lambda slot: number(*self.value(slot[1])), body))
-                for code, body in text.versions.items()
-            }
-        )
+        return Text({code: _unbroken(_SLOT.sub(self._written, body)) for code, body in text.versions.items()})
+
+    def _written(self, slot: re.Match[str]) -> str:
+        in_formula = slot.string.count("$$", 0, slot.start()) % 2
+        return (number if in_formula else in_prose)(*self.value(slot[1]))
 
     def run_at(self, index: int, when: str | None) -> tuple[Run, int]:
         """`when` is an iteration, "end", or None for the iteration at which the page opens."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from core.maths.batches import Batching
 from core.maths.rules import RuleName
-from core.maths.scaling import Scaling
 from core.messages import listed, tr
 from core.notation import number
 from core.teaching.names import BATCHING_NAMES, RULE_NAMES, SCALING_NAMES
@@ -46,13 +45,15 @@ def traits(run: RunView) -> Traits:
     if settings.batching is not Batching.FULL and plan.batches.size > 1:
         batching += f" ({plan.batches.size})"
     return Traits(
-        scaling=tr("Unscaled") if problem.scaling is Scaling.NONE else tr(SCALING_NAMES[problem.scaling]),
+        scaling=tr(SCALING_NAMES[problem.scaling]),
         rule=" → ".join(rules),
         batching=batching,
         alpha="α = " + " → ".join(alphas) if plan.rule.uses_alpha else "",
         beta=f"β = {number(settings.beta)}" if plan.rule.uses_beta else "",
         decay=tr("decay {decay}", decay=number(plan.decay)) if plan.decay and plan.rule.uses_alpha else "",
-        start=tr("from ({start})", start=listed((number(value, 3) for value in run.record.thetas[0]), 3)),
+        start=tr(
+            "from ({start})", start=listed((number(value, 3) for value in run.record.thetas[0]), 3, ", ")
+        ),
         order=tr("seed {seed}", seed=settings.seed) if settings.shuffle else tr("in file order"),
         columns=f"{listed(problem.data.names, 3)} → {listed([problem.data.target])}",
         rows=tr("N = {rows:,}", rows=problem.data.size),

@@ -50,9 +50,11 @@ class FileMenu(QMenu):
         prompts: FilePrompts,
         theme: Theme,
         pictures: Sequence[Picture],
+        open_file: Callable[[Path], None],
     ) -> None:
         super().__init__(tr("&File"), parent)
         self._lab, self._storage, self._prompts, self._theme = lab, storage, prompts, theme
+        self._open_file = open_file
         make = partial(action, self)
         self.addAction(
             make(tr("New blank table"), partial(prompts.before_replacing, storage.new), Keys.New, name="new")
@@ -105,12 +107,12 @@ class FileMenu(QMenu):
         self._prompts.before_replacing(partial(self._storage.open, path, overrides))
 
     def _choose_file(self, title: str, more: str = "") -> Path | None:
-        endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
+        endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
         return self._prompts.what_to_open(title, f"{tr('Data files')} ({endings}{more})")
 
     def _open(self) -> None:
-        if path := self._choose_file(tr("Open a data file or an experiment"), f" *{SUFFIX}"):
-            self._replace_with(path)
+        if path := self._choose_file(tr("Open a data file, an experiment or a lesson"), f" *{SUFFIX} *.toml"):
+            self._open_file(path)
 
     def _import(self) -> None:
         """For the data file that is open, or else for one to be chosen."""

@@ -18,7 +18,9 @@ Lines = list[tuple[str, str]]
 def show_shortcuts(bar: QMenuBar, theme: Theme) -> None:
     """Read from the menus themselves, so that it cannot go out of date."""
     menus = [menu for command in bar.actions() if isinstance(menu := command.menu(), QMenu)]
-    file, edit, run, view = ((re.sub(r"\(&.\)|&", "", menu.title()), _lines(menu)) for menu in menus[:4])
+    file, edit, run, view, lessons = (
+        (re.sub(r"\(&.\)|&", "", menu.title()), _lines(menu)) for menu in menus[:5]
+    )
     plots = [
         (tr("Set the start"), tr("click the contour")),
         (tr("Go to an iteration"), tr("click the curve")),
@@ -27,7 +29,7 @@ def show_shortcuts(bar: QMenuBar, theme: Theme) -> None:
         (tr("Zoom"), tr("scroll, or + −")),
         (tr("Pan"), tr("drag, or arrow keys")),
     ]
-    grids = (_grid(*groups) for groups in ((run, (tr("Plots"), plots)), (file, view), (edit,)))
+    grids = (_grid(*groups) for groups in ((run, (tr("Plots"), plots)), (file, view), (edit, lessons)))
     dialog = QDialog(bar.window())
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle(tr("Shortcuts"))

@@ -58,7 +58,7 @@ class ImportDialog(QDialog):
         )
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
-        card = holder(column(self.preview, margins=(4, 4, 4, 4)), "card")
+        card = holder(column(self.preview, None, margins=(4, 4, 4, 4)), "card")
         layout = column(
             row(self._form, None), card, self.notes, self._buttons, spacing=10, margins=(14, 14, 14, 12)
         )

@@ -1,18 +1,20 @@
 """The Edit, View, Lessons and Help menus."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from core.messages import LANGUAGES, language, tr
-from core.teaching.lessons import Tab, built_in, read_lesson
+from core.teaching.lessons import Panel, built_in, read_lesson
 from core.teaching.samples import WORKED_EXAMPLES
 from gui.actions.help import show_about, show_shortcuts
 from gui.actions.prompts import FilePrompts
+from gui.state.arrangement import PANEL_NAMES, TAB_NAMES, Arrangement
 from gui.state.course import Course
 from gui.state.lab import Lab
 from gui.state.storage import Storage
@@ -40,18 +42,38 @@ class EditMenu(QMenu):
         self._redo.setEnabled(free and bool(history.future))
 
 
+class Layout(Protocol):
+    arrangement: Arrangement
+
+    def fill_with_active(self) -> None: ...
+    def reset(self) -> None: ...
+    def reframe(self) -> None: ...
+
+
 class ViewMenu(QMenu):
-    def __init__(
-        self, parent: QWidget, lab: Lab, tabs: Mapping[Tab, str], reframe: Callable[[], object]
-    ) -> None:
+    def __init__(self, parent: QWidget, lab: Lab, layout: Layout) -> None:
         super().__init__(tr("&View"), parent)
-        self._preferences, window = lab.preferences, parent.window()
-        for k, (name, title) in enumerate(tabs.items(), 1):
+        self._preferences, self._arrangement = lab.preferences, layout.arrangement
+        window, make = parent.window(), partial(action, self)
+        for k, (tab, title) in enumerate(TAB_NAMES.items(), 1):
             self.addAction(
-                action(self, title, partial(lab.view.set, tab=name), f"Ctrl+{k}", name=f"tab_{name}")
+                make(tr(title), partial(self._arrangement.show_tab, tab), f"Ctrl+{k}", name=f"tab_{tab}")
             )
         self.addSeparator()
-        self.addAction(action(self, tr("Back to the framed view"), reframe, "Ctrl+0", name="reframe"))
+        self._panels = {
+            panel: make(tr(title), partial(self._toggle, panel), f"Alt+{k}", name=f"panel_{panel}")
+            for k, (panel, title) in enumerate(PANEL_NAMES.items(), 1)
+        }
+        for command in self._panels.values():
+            command.setCheckable(True)
+        self.addMenu(tr("Panels")).addActions(list(self._panels.values()))
+        self.addAction(
+            make(tr("Fill the window, or go back"), layout.fill_with_active, "Ctrl+E", name="fill")
+        )
+        self.addAction(make(tr("Restore the default layout"), layout.reset, name="default_layout"))
+        self.addAction(make(tr("Reset the plots' views"), layout.reframe, "Ctrl+0", name="reframe"))
+        self.addSeparator()
+        self.aboutToShow.connect(self._tick_panels)
         presenting = lab.preferences.presenting
         present = action(
             self,
@@ -73,6 +95,14 @@ class ViewMenu(QMenu):
         languages = {"system": tr("Follow the system")} | LANGUAGES
         follows = lab.preferences.get("language", "system") == "system" and not lab.preferences.language_given
         self._offer("Language / 语言", "language", languages, "system" if follows else language())
+
+    def _toggle(self, panel: Panel) -> None:
+        self._arrangement.show(panel, panel not in self._arrangement.panels)
+        self._tick_panels()
+
+    def _tick_panels(self) -> None:
+        for panel, command in self._panels.items():
+            command.setChecked(panel in self._arrangement.panels)
 
     def _offer(self, title: str, key: str, options: Mapping[str, str], chosen: str) -> None:
         menu = self.addMenu(title)
@@ -98,8 +128,14 @@ class LessonsMenu(QMenu):
             self.addAction(action(self, tr(title), opening, name=f"example_{k}"))
         self.addSeparator()
         self.addAction(action(self, tr("Open a lesson file…"), self._open, name="open_lesson"))
-        self._close = action(self, tr("Close the lesson"), course.close, name="close_lesson")
-        self.addAction(self._close)
+        self._while_open = [
+            action(self, tr("Next page"), partial(course.turn, 1), "PgDown", name="next_page"),
+            action(self, tr("Previous page"), partial(course.turn, -1), "PgUp", name="previous_page"),
+            action(self, tr("Close the lesson"), course.close, name="close_lesson"),
+        ]
+        self.addActions(self._while_open)
+        course.changed.connect(self._enable)
+        self._enable()
         self.aboutToShow.connect(self._name_lessons)
 
     def _name_lessons(self) -> None:
@@ -108,7 +144,10 @@ class LessonsMenu(QMenu):
             title = str(read_lesson(path).title)
             numbered = title if title[0].isdigit() else f"{k}. {title}"
             command.setText(f"{numbered}  ✓" if self._course.is_done(path) else numbered)
-        self._close.setEnabled(self._course.lesson is not None)
+
+    def _enable(self) -> None:
+        for command in self._while_open:
+            command.setEnabled(self._course.lesson is not None)
 
     def _open(self) -> None:
         if path := self._prompts.what_to_open(tr("Open a lesson"), f"{tr('Lesson')} (*.toml)"):

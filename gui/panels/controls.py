@@ -7,16 +7,18 @@ from typing import Any
 
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLabel, QSizePolicy, QToolButton, QWidget
 
 from core.maths.batches import Batching
 from core.maths.rules import RuleName, make_rule
 from core.messages import later, tr
 from core.notation import exact, number
-from core.teaching.names import BATCHING_NAMES, RULE_NAMES, SCALING_NAMES
+from core.teaching.names import BATCHING_NAMES, RULE_NAMES
 from core.teaching.rules import rule_notes
-from core.training.run import RunView
+from core.training.run import RunView, Status
+from core.training.settings import Settings, Start
 from core.typed import typed_setting
+from gui.state.adviser import Adviser
 from gui.state.lab import Lab
 from gui.theme import Theme, faded
 from gui.widgets.buttons import switch
@@ -33,14 +35,6 @@ _TEXTS = {
         later(
             "How far each step goes along the slope. Too small and descent crawls; above the "
             "limit it overshoots more each time. It can be changed during a run."
-        ),
-    ),
-    "scaling": (
-        later("Scaling"),
-        later(
-            "Brings the features to similar ranges, which makes the bowl rounder and "
-            "descent faster. A is (x − min) / (max − min), B is (x − mean) / (max − "
-            "min), and Standardise is (x − mean) / σ."
         ),
     ),
     "rule": (later("Rule"), later("How a step is made from the gradient.")),
@@ -66,14 +60,14 @@ _TEXTS = {
         later("Start"),
         later(
             "Where descent begins. J has a single valley, so every start leads to the same lowest "
-            "cost. Type θ₀, θ₁, … in the units descended, or click the contour."
+            "cost. Type θ₀, θ₁, … as the plots show them, or click the contour."
         ),
     ),
     "seed": (
         later("Seed"),
         later("Fixes the random start and the batches. The same seed gives the same run."),
     ),
-    "iterations": (later("Iteration limit"), later("Play and Finish stop here. Step can still go further.")),
+    "iterations": (later("Iterations"), later("Play and Finish stop here. Step can still go further.")),
     "tolerance": (
         later("Tolerance"),
         later(
@@ -83,7 +77,6 @@ _TEXTS = {
     ),
 }
 _OPTIONS: dict[str, Mapping[Any, str]] = {
-    "scaling": SCALING_NAMES,
     "rule": RULE_NAMES,
     "batching": BATCHING_NAMES,
 }
@@ -108,10 +101,11 @@ class AlphaSlider(Slider):
 
 
 class Controls(QFrame):
-    def __init__(self, lab: Lab, theme: Theme) -> None:
+    def __init__(self, lab: Lab, adviser: Adviser, theme: Theme) -> None:
         super().__init__()
         self._lab, self._theme = lab, theme
         self._gesture: object = None
+        self._fold_key = "presenting/more_settings" if theme.presenting else "more_settings"
         self._rows: dict[str, list[QWidget]] = {}
         self._fields = {
             key: Field(tr(name), partial(self._type, key))
@@ -122,7 +116,7 @@ class Controls(QFrame):
             key: Choice(
                 tr(_TEXTS[key][0]),
                 partial(self._set, key),
-                {value.value: tr(name) for value, name in options.items()},
+                {value: tr(name) for value, name in options.items()},
             )
             for key, options in _OPTIONS.items()
         }
@@ -150,71 +144,87 @@ class Controls(QFrame):
         self._lay_out()
         lab.runs.changed.connect(self._show)
         lab.document.edited.connect(self._show)
+        adviser.judged.connect(self._show)  # as it is when a run ends
         self._show()
 
     def _lay_out(self) -> None:
-        main, more = QGridLayout(), QGridLayout()
-        self._add(main, "alpha", self._fields["alpha"], self._auto)
-        main.addLayout(column(self._slider, self._limit, spacing=0), main.rowCount(), 0, 1, 2)
-        self._add(main, "scaling", self._choices["scaling"])
-        self._add(more, "rule", self._choices["rule"])
-        self._add(more, "beta", self._fields["beta"])
-        self._add(more, "decay", self._fields["decay"])
-        self._add(more, "batching", self._choices["batching"])
-        self._add(more, "batch_size", self._fields["batch_size"], self._shuffle)
-        self._add(more, "start", self._start, self._fields["start"])
-        for key in ("seed", "iterations", "tolerance"):
-            self._add(more, key, self._fields[key])
-        names = max(widgets[0].sizeHint().width() for widgets in self._rows.values())
-        for grid in (main, more):
-            grid.setContentsMargins(0, 0, 0, 0)
-            grid.setVerticalSpacing(4)
-            grid.setHorizontalSpacing(9)
-            grid.setColumnMinimumWidth(0, names)
-            grid.setColumnStretch(1, 1)
+        more = QGridLayout()
+        more.setContentsMargins(0, 0, 0, 4)
+        more.setVerticalSpacing(4)
+        more.setHorizontalSpacing(9)
+        more.setColumnStretch(1, 1)
+        lines: tuple[tuple[str, *tuple[QWidget, ...]], ...] = (
+            ("rule", self._choices["rule"]),
+            ("beta", self._fields["beta"]),
+            ("decay", self._fields["decay"]),
+            ("batching", self._choices["batching"]),
+            ("batch_size", self._fields["batch_size"], self._shuffle),
+            ("start", self._start, self._fields["start"]),
+            ("seed", self._fields["seed"]),
+            ("tolerance", self._fields["tolerance"]),
+        )
+        for key, *editors in lines:
+            more.addWidget(self._name(key, *editors), line := more.rowCount(), 0)
+            more.addLayout(row(*editors, spacing=4), line, 1)
         self._more = holder(more)
         self._fold = QToolButton()
         self._fold.setObjectName("more_settings")
         self._fold.setProperty("role", "fold")
-        self._fold.setText(tr("More settings"))
+        self._fold.setText(tr("More") if self._theme.presenting else tr("More settings"))
         self._fold.setCheckable(True)
         self._fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._fold.toggled.connect(self._unfold)
         self._summary = Elided("", "muted")
         self._summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        body = column(main, row(self._fold, self._summary), self._more, None, spacing=3, margins=(8, 7, 8, 3))
+        alpha, iterations = (
+            row(self._name(key, self._fields[key]), self._fields[key]) for key in ("alpha", "iterations")
+        )
+        self._rows["alpha"] += [self._auto, self._slider]
+        if self._theme.presenting:  # one line under the plots
+            self._fields["alpha"].setFixedWidth(self._theme.px(62))
+            self._limit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+            self._limit.setFixedWidth(self._theme.px(172))
+            top = row(alpha, self._slider, self._auto, self._limit, self._fold, spacing=8)
+            top.setStretch(1, 1)
+            more.addLayout(iterations, more.rowCount(), 0, 1, 2)
+            body = column(top, self._more, spacing=3, margins=(8, 1, 8, 1))
+        else:
+            slider = row(column(self._slider, self._limit, spacing=0), self._auto)
+            fold = row(self._fold, self._summary)
+            body = column(
+                row(alpha, iterations, spacing=10), slider, fold, self._more, spacing=3, margins=(8, 7, 8, 3)
+            )
         self._body = body
         self.setProperty("role", "card")
         self.setLayout(column(scrolling(body), margins=(2, 2, 2, 2)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._fold.setChecked(self._lab.preferences.get("more_settings") == "true")
+        self._fold.setChecked(self._lab.preferences.get(self._fold_key) == "true")
         self._unfold(self._fold.isChecked())
 
     def sizeHint(self) -> QSize:
         """It scrolls only when the window is too low to hold it."""
         return self._body.sizeHint() + QSize(6, 6)
 
-    def _add(self, grid: QGridLayout, key: str, *editors: QWidget) -> None:
+    def _name(self, key: str, *editors: QWidget) -> QLabel:
         name, hint = map(tr, _TEXTS[key])
-        title, line = label(name), grid.rowCount()
+        title = label("α" if key == "alpha" and self._theme.presenting else name)
         self._rows[key] = [title, *editors]
         (self._fields.get(key) or editors[0]).setObjectName(key)
         for widget in (title, editors[0], self._fields.get(key, title)):
             widget.setToolTip(tip(hint))
-        grid.addWidget(title, line, 0)
-        grid.addLayout(row(*editors, spacing=4), line, 1)
+        return title
 
     def _unfold(self, shown: bool) -> None:
         self._more.setVisible(shown)
         self._fold.setIcon(self._theme.icon("down" if shown else "right", self._theme.muted))
-        if shown != (self._lab.preferences.get("more_settings") == "true"):
-            self._lab.preferences.set("more_settings", str(shown).lower())
+        if shown != (self._lab.preferences.get(self._fold_key) == "true"):
+            self._lab.preferences.set(self._fold_key, str(shown).lower())
         self.updateGeometry()
 
     def _show(self) -> None:
         settings, run = self._lab.document.experiment.settings, self._lab.runs.current
         for key, choice in self._choices.items():
-            choice.choose(getattr(settings, key).value)
+            choice.choose(getattr(settings, key))
         rule, notes = make_rule(settings.rule, settings.beta), rule_notes(settings.rule)
         start = run.record.thetas[0].tolist() if run else []
         if isinstance(settings.start, tuple):
@@ -229,21 +239,25 @@ class Controls(QFrame):
             field.show_value(values[key] if key in values else exact(getattr(settings, key)))
         if run:
             self._fields["batch_size"].setPlaceholderText(str(run.plan.batches.size))
-        self._start.choose("typed" if isinstance(settings.start, tuple) else settings.start.value)
+        self._start.choose("typed" if isinstance(settings.start, tuple) else settings.start)
         self._shuffle.setChecked(settings.shuffle)
         self._auto.setChecked(settings.alpha is None)
         for key, hint in (("rule", notes.summary), ("beta", notes.beta)):
             for widget in self._rows[key]:
                 widget.setToolTip(tip(tr(hint)))
+        small_batches = settings.batching is not Batching.FULL
+        stopped_early = run is not None and run.outcome is Status.CONVERGED
         in_use = {
             "beta": rule.uses_beta,
             "decay": rule.uses_alpha,
-            "batch_size": settings.batching is not Batching.FULL,
+            "batch_size": small_batches,
+            "seed": settings.start is Start.RANDOM or (small_batches and settings.shuffle),
+            "tolerance": stopped_early or settings.tolerance != Settings.tolerance,
         }
         for key, used in in_use.items():
             for widget in self._rows[key]:
                 widget.setVisible(used)
-        for widget in (*self._rows["alpha"], self._slider):
+        for widget in self._rows["alpha"]:
             widget.setEnabled(rule.uses_alpha)
         unusual = [
             self._choices[key].currentText()
@@ -260,12 +274,10 @@ class Controls(QFrame):
         text, alpha = "", run.plan.alpha if run else 1.0
         if run and limit:
             noisy = run.plan.batches.noisy
-            template = (
-                later("Full batch: stable below {limit}") if noisy else later("Stable below α = {limit}")
-            )
+            template = later("Full batch: α < {limit}") if noisy else later("Stable for α < {limit}")
             text = tr(template, limit=number(limit))
         elif run and run.plan.rule.uses_alpha:
-            text = tr("{rule} has no fixed limit for α.", rule=tr(RULE_NAMES[run.settings.rule]))
+            text = tr("α has no fixed limit here.")
         elif run:
             text = tr("This rule needs no α.")
         self._limit.show_text(text)

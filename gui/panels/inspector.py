@@ -1,20 +1,28 @@
 """The arithmetic of the step at the cursor, and practice at doing it."""
 
-from PySide6.QtWidgets import QApplication, QLineEdit, QSizePolicy, QWidget
+from dataclasses import replace
 
+from PySide6.QtGui import QFontDatabase, QResizeEvent
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+
+from core.files.script import loop_body
+from core.maths.scaling import Scaling
 from core.messages import listed, tr
 from core.notation import number
+from core.teaching import glossary
 from core.teaching.answers import expect_step
 from core.teaching.explain import Working
 from core.teaching.lessons import Switch
+from core.teaching.names import RULE_NAMES
 from core.teaching.typeset import typeset
+from core.training.run import Status
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.worker import Lane
 from gui.theme import Theme
 from gui.widgets.buttons import button, icon_button, switch
 from gui.widgets.formula import Formula
-from gui.widgets.labels import Elided, label, set_role
+from gui.widgets.labels import Elided, label, set_role, tip
 from gui.widgets.layout import column, holder, row
 from gui.widgets.sheet import Grid, Sheet
 
@@ -28,10 +36,21 @@ class Inspector(QWidget):
         self._hidden, self._solved, self._latex = False, False, ""
         self._title, self._formula = Elided("", "title"), Formula(theme)
         self._title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-        self._formula.setFixedHeight(theme.px(32))
+        self._formula.setFixedHeight(theme.px(30))
+        self._title.setToolTip(tip(tr(glossary.THETA)))
         hint = tr("Hide this step's result, and work out the new θ yourself.")
         self._practice = switch(tr("Practice"), hint, lambda on: lab.view.switch(Switch.PRACTICE, on))
         self._practice.setObjectName("practice")
+        hint = tr("Show the rule as the lines of Python that make one iteration.")
+        self._show_code = switch(tr("Code"), hint, lambda on: lab.view.switch(Switch.CODE, on))
+        self._show_code.setObjectName("code")
+        self.code = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code.setAccessibleName(tr("Code"))
+        self.code.setFrameShape(QFrame.Shape.NoFrame)
+        self.code.setTabChangesFocus(True)
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPointSizeF(self.font().pointSizeF() * 0.92)
+        self.code.setFont(font)
         self._copy = icon_button(theme, "copy", tr("Copy this step as text"), self.copy)
         self.terms, self.updates = Sheet(tr("Each row's terms"), theme), Sheet(tr("The updates"), theme)
         self.terms.pointed.connect(self._point)
@@ -45,9 +64,10 @@ class Inspector(QWidget):
         self._quiz = holder(
             row(self._answer, button(tr("Check"), self._check), button(tr("Show the working"), self._solve))
         )
-        head = row(self._title, self._formula, self._practice, self._copy, spacing=6)
+        self.tools = self._show_code, self._practice, self._copy  # the window sets them beside the tabs
+        head = row(self._title, self._formula, spacing=6)
         head.setStretch(1, 1)
-        parts = head, self.terms, self.updates, self._note, self._quiz, self._verdict
+        parts = head, self.code, self.terms, self.updates, self._note, self._quiz, self._verdict
         layout = column(*parts, None, spacing=3, margins=(8, 2, 6, 5))
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -55,8 +75,6 @@ class Inspector(QWidget):
 
     def draw(self, frame: Frame) -> None:
         working = self._working = frame.working
-        if frame.run and frame.iteration and not (working or frame.secret):
-            working = self._working = Working(frame.run, frame.iteration - 1)
         step = (
             frame.run and frame.run.key,
             frame.iteration,
@@ -71,7 +89,13 @@ class Inspector(QWidget):
         self._practice.setChecked(frame.on(Switch.PRACTICE))
         self._copy.setEnabled(working is not None and not self._hidden)
         self._quiz.setVisible(working is not None and self._hidden and frame.on(Switch.PRACTICE))
-        self.updates.setVisible(working is not None and not self._hidden)
+        as_code = frame.on(Switch.CODE)
+        self._show_code.setChecked(as_code)
+        self.code.setVisible(as_code)
+        self.terms.setVisible(not as_code)
+        self.updates.setVisible(working is not None and not self._hidden and not as_code)
+        if as_code and (code := _code(frame)) != self.code.toPlainText():
+            self.code.setPlainText(code)
         self._show_note(frame)
         self._title.show_text(title := working.title() if working else "")
         self._title.setFixedWidth(round(self._title.fontMetrics().horizontalAdvance(title) / 40 + 0.7) * 40)
@@ -79,6 +103,16 @@ class Inspector(QWidget):
             self._show_working(working, frame)
         else:
             self.terms.fill(Grid())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()
+
+    def _share_room(self) -> None:
+        """The updates get all their lines if the table keeps a few rows."""
+        table = self.terms.height_for(min(self.terms.grid.count, 3))
+        others = self._formula.height() + (0 if self._note.isHidden() else self.terms.line) + 16
+        lines = max(2, (self.height() - table - others) // self.updates.line)
+        self.updates.setFixedHeight(self.updates.height_for(min(self.updates.grid.count, lines)))
 
     def copy(self) -> None:
         if self._working:
@@ -95,16 +129,11 @@ class Inspector(QWidget):
             None if frame.options.hovered is None else working.problem.data.row_of(frame.options.hovered)
         )
         self.terms.lit = hovered if working.batch is None else None
-        self.terms.fill(
-            Grid(headings, working.size, masked)
-            if self._hidden
-            else Grid(headings, working.size, working.cells, working.totals())
-        )
-        self.terms.setMaximumHeight(
-            (min(working.size, 200) + (1 if self._hidden else 3)) * self.terms.line + 12
-        )
-        lines = min(working.line_count, max(2, self.height() // self.updates.line * 2 // 5))
-        self.updates.setFixedHeight(lines * self.updates.line)
+        tips = {given + 1: tr(glossary.ERROR), given: tr(glossary.HYPOTHESIS)}
+        if working.problem.scaling is not Scaling.NONE:
+            tips |= dict.fromkeys(range(1, parameters), tr("x′ is x after scaling."))
+        grid = Grid(headings, working.size, working.cells, working.totals(), tips=tips)
+        self.terms.fill(replace(grid, rows=masked, totals=()) if self._hidden else grid)
         self.updates.fill(
             Grid(
                 (),
@@ -113,6 +142,7 @@ class Inspector(QWidget):
                 words=(0,),
             )
         )
+        self._share_room()
         if (latex := working.notes.latex) != self._latex:
             self._latex = latex
             self._lab.worker.submit(
@@ -122,15 +152,17 @@ class Inspector(QWidget):
     def _show_note(self, frame: Frame) -> None:
         working, text = self._working, ""
         if working and self._hidden:
-            theta = listed(map(number, working.theta), 8)
+            theta = listed(map(number, working.theta), 8, ", ")
             text = tr(
                 "Now θ = ({theta}) and α = {alpha}. Work out the new θ.",
                 theta=theta,
                 alpha=number(working.alpha),
             )
             text = f"{text}  {working.givens()}".rstrip()
-        elif frame.run and not frame.working:
+        elif frame.run and frame.run.status(frame.iteration) is Status.DIVERGED:
             text = tr("The run has diverged, so there is no next step.")
+        elif working and working.problem.scaling is not Scaling.NONE and not frame.on(Switch.CODE):
+            text = tr("x′ is x after scaling, and θ goes with x′.")
         self._note.setText(text)
         self._note.setVisible(bool(text))
 
@@ -156,3 +188,12 @@ class Inspector(QWidget):
         self._solved = True
         self._verdict.hide()
         self.draw(self._lab.frame)
+
+
+def _code(frame: Frame) -> str:
+    """Each rule in view, so that they can be compared."""
+    bodies: dict[str, str] = {}
+    for shown in frame.shown:
+        settings, plan = shown.run.settings_at(at := shown.at(frame.cursor)), shown.run.plan_at(at)
+        bodies.setdefault(loop_body(settings, plan), tr(RULE_NAMES[settings.rule]))
+    return "\n\n".join(f"# {name}\n{body}" for body, name in bodies.items())

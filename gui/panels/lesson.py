@@ -2,101 +2,79 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from core.messages import tr
 from core.teaching.lessons import Question
 from core.teaching.staging import Stage
-from gui.state.course import Course
+from gui.state.course import Attempt, Course, Help
 from gui.theme import Theme
 from gui.widgets.buttons import button, icon_button
 from gui.widgets.labels import Elided, label, set_role
-from gui.widgets.layout import column, holder, row, scrolling
-from gui.widgets.prose import prose
+from gui.widgets.layout import Flow, column, holder, row, scrolling
+from gui.widgets.prose import Typography, prose
+
+PRESENTED_SIZES = (1.12, 1.06, 1.0, 0.94, 0.88, 0.82, 0.76)  # of the type: a page shrinks before it scrolls
+
+
+class _Option(QPushButton):
+    """A button's own text cannot wrap."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self._words = label(text, wrap=True)
+        self.setLayout(row(self._words, margins=(9, 3, 9, 3)))
+        self.setProperty("role", "choice")
+        self.setAccessibleName(text)
+        self.setCheckable(True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+
+    def sizeHint(self) -> QSize:
+        metrics = self._words.fontMetrics()
+        return QSize(max(metrics.horizontalAdvance(self._words.text()) + 24, 60), metrics.height() + 8)
 
 
 class Exercise(QWidget):
     """A wrong answer brings the hint; a right one, or asking for it, brings the working."""
 
-    def __init__(self, course: Course, stage: Stage, question: Question, theme: Theme) -> None:
+    def __init__(self, course: Course, stage: Stage, question: Question, typography: Typography) -> None:
         super().__init__()
-        self._course, self._stage = course, stage
-        self.choices = [self._choice(k, str(text)) for k, text in enumerate(question.choices, 1)]
+        self._stage = stage
+        self.choices = [_Option(str(text)) for text in question.choices]
+        for k, choice in enumerate(self.choices, 1):
+            choice.clicked.connect(lambda _=False, k=k: course.answer(str(k)))
         self.answer, self.verdict = QLineEdit(), label(wrap=True)
         self.answer.setAccessibleName(tr("Your answer"))
         self.answer.setPlaceholderText(tr("Your answer"))
-        self.answer.returnPressed.connect(self._check_typed)
-        typed = holder(row(self.answer, button(tr("Check"), self._check_typed)))
-        self.hint, self.working = (prose(str(text or ""), theme) for text in (stage.hint, stage.working))
-        self._ask_hint = button(tr("Hint"), self._show_hint)
-        self._ask_working = button(tr("Show the working"), self._show_working)
-        helps = row(self._ask_hint, self._ask_working, None)
-        parts: tuple[QWidget | QLayout, ...] = (
-            prose(str(stage.ask), theme),
-            *self.choices,
-            typed,
-            self.verdict,
-            self.hint,
-            helps,
-            self.working,
+        self.answer.returnPressed.connect(lambda: course.answer(self.answer.text()))
+        check = button(tr("Check"), self.answer.returnPressed.emit)
+        self.hint, self.working = (prose(str(text or ""), typography) for text in (stage.hint, stage.working))
+        self._ask_hint = button(tr("Hint"), partial(course.ask_for, Help.HINT), role="link")
+        self._ask_working = button(tr("Show the working"), partial(course.ask_for, Help.WORKING), role="link")
+        answering = Flow(*self.choices) if self.choices else row(self.answer, check)
+        status = row(self.verdict, None, self._ask_hint, self._ask_working, spacing=2)
+        status.setStretch(0, 100)
+        parts = prose(str(stage.ask), typography), answering, status, self.hint, self.working
+        self.setLayout(column(holder(column(*parts, spacing=5, margins=(8, 6, 8, 5)), "note")))
+
+    def show_attempt(self, attempt: Attempt) -> None:
+        stage, verdict = self._stage, attempt.verdict
+        self.answer.setText(attempt.answer.strip())
+        for k, choice in enumerate(self.choices, 1):
+            choice.setChecked(attempt.answer == str(k))
+        if verdict:
+            self.verdict.setText(f"{'✓' if verdict.right else '✗'} {verdict.message}")
+            set_role(self.verdict, "good" if verdict.right else "bad")
+        hides_a_step = stage.page.question is not None and stage.page.question.step
+        self.verdict.setVisible(verdict is not None)
+        self.hint.setVisible(attempt.help is Help.HINT and stage.hint is not None)
+        self.working.setVisible(attempt.help is Help.WORKING and stage.working is not None)
+        self._ask_hint.setVisible(attempt.help is Help.NONE and stage.hint is not None)
+        self._ask_working.setVisible(
+            attempt.help < Help.WORKING and (stage.working is not None or hides_a_step)
         )
-        box = holder(column(*parts, margins=(8, 8, 8, 8)), "note")
-        self.setLayout(column(box))
-        typed.setVisible(not self.choices)
-        self._ask_hint.setVisible(stage.hint is not None)
-        self._ask_working.setVisible(stage.working is not None or question.step)
-        for widget in (self.verdict, self.hint, self.working):
-            widget.hide()
-
-    def _choice(self, number: int, text: str) -> QPushButton:
-        """A button's own text cannot wrap."""
-        choice = button("", partial(self._check, str(number)), role="choice")
-        choice.setAccessibleName(text)
-        choice.setCheckable(True)
-        choice.setAutoExclusive(True)
-        choice.setLayout(row(label(text, wrap=True), margins=(8, 4, 8, 4)))
-        choice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        return choice
-
-    def _check_typed(self) -> None:
-        self._check(self.answer.text())
-
-    def _check(self, answer: str) -> None:
-        verdict = self._course.answer(self._stage, answer)
-        self.verdict.setText(f"{'✓' if verdict.right else '✗'} {verdict.message}")
-        set_role(self.verdict, "good" if verdict.right else "bad")
-        self.verdict.show()
-        if verdict.right:
-            self._show_working()
-        elif verdict.message.code != "unreadable":
-            self._show_hint()
-        self._scroll_to(self.verdict)
-
-    def _show_hint(self) -> None:
-        self._ask_hint.hide()
-        self.hint.setVisible(self._stage.hint is not None)
-        self._scroll_to(self.hint)
-
-    def _show_working(self) -> None:
-        for widget in (self._ask_hint, self._ask_working, self.hint):
-            widget.hide()
-        self.working.setVisible(self._stage.working is not None)
-        self._course.reveal()
-        self._scroll_to(self.working)
-
-    def _scroll_to(self, widget: QWidget) -> None:
-        """Once the page has grown, bring this towards the top, so that what follows it is in view too."""
-        page = self.parentWidget()
-        viewport = page and page.parentWidget()
-        if page and viewport and isinstance(area := viewport.parentWidget(), QScrollArea):
-            QTimer.singleShot(
-                30,
-                self,
-                lambda: area.verticalScrollBar().setValue(
-                    widget.mapTo(page, widget.rect().topLeft()).y() - 50
-                ),
-            )
 
 
 class LessonPanel(QWidget):
@@ -104,41 +82,84 @@ class LessonPanel(QWidget):
         super().__init__()
         self._course, self._theme = course, theme
         self.exercise: Exercise | None = None
-        self._title, self._count = Elided("", "muted"), label("", "muted")
+        self._sizes = PRESENTED_SIZES if theme.presenting else (1.0,)
+        self.size_of_type = self._sizes[0]
+        self._where = Elided("", "muted")
+        self._where.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.page = scrolling(column())
-        self.previous = button(tr("Previous"), partial(self._turn, -1))
-        self.next = button("", partial(self._turn, 1), role="primary")
+        self.previous = button(tr("Previous"), partial(course.turn, -1), "PageUp")
+        self.next = button("", partial(course.turn, 1), "PageDown", "primary")
         close = icon_button(
             theme, "close", tr("Close the lesson, and go back to your own work"), course.close
         )
-        head = row(self._title, close, margins=(10, 2, 2, 0))
-        foot = row(self.previous, None, self._count, None, self.next, margins=(8, 4, 8, 6))
-        self.setLayout(column(head, self.page, foot, spacing=0))
+        foot = row(self.previous, self._where, self.next, close, spacing=3, margins=(8, 2, 3, 5))
+        foot.setStretch(1, 1)
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() / theme.scale)  # these are for the presenter alone
+        for widget in (self.previous, self._where, self.next):
+            widget.setFont(font)
+        self.setObjectName("lesson")
+        self.setLayout(column(self.page, foot, spacing=0))
+        self._refit = QTimer(self, singleShot=True, interval=0)
+        self._refit.timeout.connect(self._fit)
         course.changed.connect(self._show)
+        course.answered.connect(self._follow_attempt)
         self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.size_of_type < self._sizes[0] and event.size().height() > event.oldSize().height():
+            self._set(self._sizes[0])
+        self._refit.start()
 
     def _show(self) -> None:
         lesson, stage = self._course.lesson, self._course.stage
+        if lesson and stage:
+            number, count = stage.page.number, len(lesson.pages)
+            self._where.show_text(f"{number} / {count}  {lesson.title}")
+            self.previous.setEnabled(number > 1)
+            ending = tr("Next lesson") if self._course.following else tr("Done")
+            self.next.setText(tr("Next") if number < count else ending)
+            self._set(self._sizes[0])
+            self._refit.start()
+
+    def _set(self, size: float) -> None:
+        """Make the page afresh, in that size of type."""
+        lesson, stage = self._course.lesson, self._course.stage
         if not (lesson and stage):
             return
-        page, theme = stage.page, self._theme
-        self.exercise = Exercise(self._course, stage, page.question, theme) if page.question else None
-        parts = (
-            label(str(page.title), "title", wrap=True),
-            prose(str(stage.text), theme),
-            *filter(None, [self.exercise]),
+        page, font, focused = (
+            stage.page,
+            self.font(),
+            self.isAncestorOf(QApplication.focusWidget() or self.window()),
         )
-        self.page.setWidget(holder(column(*parts, None, spacing=theme.px(7), margins=(10, 3, 8, 6)), "page"))
-        self._title.show_text(str(lesson.title))
-        self._count.setText(f"{page.number} / {len(lesson.pages)}")
-        self.previous.setEnabled(page.number > 1)
-        ending = tr("Next lesson") if self._course.following else tr("Done")
-        self.next.setText(tr("Next") if page.number < len(lesson.pages) else ending)
+        font.setPointSizeF(font.pointSizeF() * size)
+        room = QSize(self._theme.px(310), round(self._theme.px(200) * size))
+        typography = Typography(self._theme, font, lesson.path.parent, room, self.devicePixelRatioF())
+        self.exercise = Exercise(self._course, stage, page.question, typography) if page.question else None
+        parts = label(str(page.title), "title", wrap=True), prose(str(stage.text), typography)
+        body = holder(
+            column(*parts, *filter(None, [self.exercise]), None, spacing=6, margins=(10, 6, 8, 2)), "page"
+        )
+        for widget in body.findChildren(QWidget):  # under a style sheet, a font is not inherited
+            widget.setFont(font)
+        self.page.setWidget(body)
+        self.size_of_type = size
+        if self.exercise:
+            self.exercise.show_attempt(self._course.attempt)
+        if focused or self._theme.presenting:
+            inputs = (*self.exercise.choices, self.exercise.answer) if self.exercise else (self.next,)
+            inputs[0].setFocus()
 
-    def _turn(self, by: int) -> None:
-        lesson, stage = self._course.lesson, self._course.stage
-        if lesson and stage:
-            if stage.page.number + by > len(lesson.pages):
-                self._course.finish()
-            else:
-                self._course.turn_to(stage.page.number + by)
+    def _fit(self) -> None:
+        for size in (size for size in self._sizes if size < self.size_of_type):
+            body, room = self.page.widget(), self.page.maximumViewportSize()
+            if not (body and self.isVisible()) or body.heightForWidth(room.width()) <= room.height():
+                break
+            self._set(size)
+
+    def _follow_attempt(self) -> None:
+        if self.exercise:
+            self.exercise.show_attempt(self._course.attempt)
+            self._refit.start()
+            bar = self.page.verticalScrollBar()
+            QTimer.singleShot(30, self, lambda: bar.setValue(bar.maximum()))  # once the page has grown

@@ -18,6 +18,7 @@ from gui.widgets.layout import column, holder, row
 # Seconds of work before its progress is shown. Preparing follows every edit, and must not shake the window.
 PATIENCE, PATIENCE_PREPARING = 0.3, 1.5
 LONGEST = 600  # characters
+READING_TIME = 12_000  # milliseconds, after which a mere note goes by itself
 
 
 class Messages(QWidget):
@@ -53,6 +54,8 @@ class Messages(QWidget):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show_work)
         self._working = False
+        self.fading = QTimer(self, singleShot=True, interval=READING_TIME)
+        self.fading.timeout.connect(self._fade)
         lab.notices.changed.connect(self._follow_notices)
         for worker in workers:
             worker.changed.connect(self._show_work)
@@ -101,6 +104,10 @@ class Messages(QWidget):
             set_role(self._strip, notice.level)
             self._icon.setPixmap(theme.icon(notice.level, ink).pixmap(theme.px(18)))
             text = str(notice.message)
+            if notice.level is not Level.NOTE:
+                self.fading.stop()
+            elif text != self._text.text() or not self.fading.isActive():
+                self.fading.start()
             self._text.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
             self._count.setText(f"{self._index + 1}/{len(self._notices)}")
             self._pager.setVisible(len(self._notices) > 1)
@@ -108,6 +115,12 @@ class Messages(QWidget):
                 widget.setVisible(k < len(notice.buttons))
                 widget.setText(unmarked(str(notice.buttons[k][0])) if k < len(notice.buttons) else "")
         self._choose_what_shows()
+
+    def _fade(self) -> None:
+        if self.underMouse() or self._working:
+            self.fading.start()
+        elif self._notices:
+            self._lab.notices.dismiss(self._notices[self._index])
 
     def _choose_what_shows(self) -> None:
         self._work.setVisible(self._working)

@@ -46,7 +46,7 @@ class Predict(QWidget):
         cautions = []
         if run and data and new_x is not None:
             ours, best = (
-                f"{shortened(data.target, 20)} = {number(float(run.problem.predict(theta, new_x)), 6)}"
+                f"{shortened(data.target, 20)} = {number(float(run.problem.predict(theta, new_x)))}"
                 for theta in (run.record.thetas[frame.iteration], run.problem.objective.optimum)
             )
             cautions = list(map(str, extrapolation(data, new_x)))

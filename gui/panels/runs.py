@@ -7,8 +7,10 @@ from PySide6.QtCore import QPointF, QRect
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from core.maths.scaling import Scaling
 from core.messages import tr
-from core.notation import padded
+from core.notation import number, padded, sub
+from core.teaching import glossary
 from core.teaching.traits import traits
 from gui.state.frame import Frame, Shown
 from gui.state.lab import Lab
@@ -18,6 +20,8 @@ from gui.widgets.canvas import paint_mark
 from gui.widgets.labels import label
 from gui.widgets.layout import column, row
 from gui.widgets.sheet import Grid, Sheet
+
+MOST_PARAMETERS = 3  # for which θ is shown
 
 
 class RunsTable(QWidget):
@@ -38,18 +42,29 @@ class RunsTable(QWidget):
         compare.setMenu(comparisons)
         self.setLayout(
             column(
-                row(self._pin, self._unpin, None, compare), self.sheet, self._details, margins=(8, 6, 8, 6)
+                row(self._pin, self._unpin, None, compare),
+                self.sheet,
+                self._details,
+                None,
+                margins=(8, 6, 8, 6),
             )
         )
 
     def draw(self, frame: Frame) -> None:
-        cells = [self._cells(shown, frame) for shown in frame.shown]
+        rows = [self._cells(shown, frame) for shown in frame.shown]
+        headings = list(rows[0]) if rows else []
+        cells = [[each.get(heading, "") for heading in headings] for each in rows]
         self.sheet.fill(
             Grid(
-                (tr("run"), tr("iteration"), tr("rows read"), "J", tr("outcome")),
+                headings,
                 len(cells),
                 lambda first, stop: cells[first:stop],
-                words=(0, 4),
+                words=(0, len(headings) - 1),
+                tips={
+                    j: tr(glossary.COST if name == "J" else glossary.THETA)
+                    for j, name in enumerate(headings)
+                    if name[0] in "Jθ"
+                },
                 decorate=partial(self._paint_mark, frame),
                 greyed=[k for k, shown in enumerate(frame.shown) if not shown.comparability.costs],
                 indent=self._theme.px(17),
@@ -57,20 +72,28 @@ class RunsTable(QWidget):
         )
         self._pin.setEnabled(frame.run is not None)
         self._unpin.setEnabled(bool(frame.pinned))
-        self._details.setText(self._describe(frame))
+        self._details.setText(details := self._describe(frame))
+        self._details.setVisible(bool(details))
 
-    def _cells(self, shown: Shown, frame: Frame) -> list[str]:
+    def _cells(self, shown: Shown, frame: Frame) -> dict[str, str]:
+        """By heading. Runs of several scalings give θ in original units, which alone can be compared."""
         run, at = shown.run, shown.at(frame.cursor)
-        name = shown.name if shown.style else tr("{name} (current)", name=shown.name)
-        read = int(run.rows_read(np.array(at)))
-        return [name, f"{at:,}", f"{read:,}", padded(run.record.costs[at]), shown.outcome(frame.cursor)]
+        name = tr("{name} (current)", name=shown.name) if shown.current and frame.pinned else shown.name
+        cells = {tr("run"): name, tr("iteration"): f"{at:,}"}
+        if frame.has_small_batches:
+            cells[tr("examples used")] = f"{int(run.rows_read(np.array(at))):,}"
+        elif run.problem.parameters <= MOST_PARAMETERS and shown.comparability.paths:
+            scalings = {each.run.problem.scaling for each in frame.shown if each.comparability.paths}
+            theta = run.record.thetas[at] if len(scalings) == 1 else run.weights(at)
+            scaled = scalings != {Scaling.NONE} and len(scalings) == 1
+            for j, value in enumerate(theta.tolist()):
+                cells[tr("{theta} scaled", theta=sub("θ", j)) if scaled else sub("θ", j)] = number(value)
+        return cells | {"J": padded(run.record.costs[at]), tr("outcome"): shown.outcome(frame.cursor).text}
 
     def _describe(self, frame: Frame) -> str:
         """The chosen run's settings in full, or else why a run is not on the plots."""
         odd = [shown for shown in frame.pinned if shown.comparability.reason]
-        chosen = (
-            odd[:1] or frame.shown[:1] if self.sheet.current is None else [frame.shown[self.sheet.current]]
-        )
+        chosen = odd[:1] if self.sheet.current is None else [frame.shown[self.sheet.current]]
         return "".join(
             " · ".join(trait.replace(" = ", "\u00a0=\u00a0") for trait in traits(shown.run) if trait)
             + (f"\n{shown.comparability.reason}" if shown.comparability.reason else "")

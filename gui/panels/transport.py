@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 from core.messages import tr
 from core.notation import padded
+from core.teaching import glossary
 from core.teaching.names import STATUS_NAMES
 from core.training.run import Status
 from gui.state.adviser import Adviser
-from gui.state.frame import Frame
+from gui.state.frame import Frame, Outcome
 from gui.state.lab import Lab
 from gui.state.playback import SPEEDS
 from gui.theme import Theme
@@ -20,13 +21,6 @@ from gui.widgets.buttons import button
 from gui.widgets.labels import label, set_role, tip
 from gui.widgets.layout import row
 from gui.widgets.slider import Slider
-
-_TONES = {
-    Status.DESCENDING: "muted",
-    Status.CONVERGED: "good",
-    Status.DIVERGED: "bad",
-    Status.STOPPED: "caution",
-}
 
 
 class Transport(QWidget):
@@ -45,9 +39,12 @@ class Transport(QWidget):
         self._timeline.valueChanged.connect(lambda k: lab.playback.seek(k))
         self._speed_name = label(tr("Speed"), "muted")
         self._pace = self._readout("pace", "muted", tr("flat out"), tr("{count}/s", count=5000))
-        self._iteration = self._readout("iteration", "title", tr("Iteration {count}", count=88888888))
-        self._cost = self._readout("cost", "title", "J = 8.8888e-88")
-        outcomes = [*map(tr, STATUS_NAMES.values()), tr("Converged at {count}", count=88888)]
+        self._iteration = self._readout(
+            "iteration", "title", tr("Iteration {count}", count=888888 if theme.presenting else 88888888)
+        )
+        self._cost = self._readout("cost", "title", f"J = {padded(8.8888e-88)}", "J = 88888888")
+        self._cost.setToolTip(tip(tr(glossary.COST)))
+        outcomes = [*map(tr, STATUS_NAMES.values()), tr("Converged at {count}", count=8888)]
         self._status = self._readout("status", "muted", *outcomes)
         self._more = button("", self._allow_more, role="link")
         self._more.setObjectName("more_iterations")
@@ -58,6 +55,7 @@ class Transport(QWidget):
         )
         layout.setStretch(2, 1)
         self.setLayout(layout)
+        self._more.hide()
         lab.drawn.connect(self.draw)
         adviser.judged.connect(self._show_hint)
         lab.playback.changed.connect(self._show_speed)
@@ -69,12 +67,12 @@ class Transport(QWidget):
         self._timeline.setEnabled(last > 0)
         self._iteration.setText(tr("Iteration {count}", count=frame.cursor))
         self._cost.setText(f"J = {padded(run.record.costs[frame.iteration]) if run else '–'}")
-        status = run.status(frame.iteration) if run else Status.DESCENDING
-        text = frame.shown[0].outcome(frame.cursor) if run else tr("No run")
-        if frame.iteration < frame.cursor and status is Status.CONVERGED:
-            text = tr("Converged at {count}", count=frame.iteration)
-        self._status.setText(text)
-        set_role(self._status, _TONES[status])
+        outcome = frame.shown[0].outcome(frame.cursor) if run else Outcome(tr("No run"), "muted")
+        left_behind = run and frame.iteration < frame.cursor and run.outcome is Status.CONVERGED
+        self._status.setText(
+            tr("Converged at {count}", count=frame.iteration) if left_behind else outcome.text
+        )
+        set_role(self._status, outcome.role)
         self._show_hint()
 
     def _show_hint(self) -> None:
@@ -83,7 +81,9 @@ class Transport(QWidget):
         if hint and at_end:
             self._more.setText(tr("needs about {count} more", count=hint.message.args["count"]))
             self._more.setToolTip(str(hint.fixes[0].label))
-        self._more.setVisible(hint is not None and at_end)
+        if (hint is not None and at_end) == self._more.isHidden():
+            self._more.setVisible(self._more.isHidden())
+            self._make_room()
 
     def _allow_more(self) -> None:
         if hint := self._adviser.hint:
@@ -101,7 +101,14 @@ class Transport(QWidget):
             widget.setToolButtonStyle(style.ToolButtonTextBesideIcon if named else style.ToolButtonIconOnly)
         words = max(map(self.fontMetrics().horizontalAdvance, (tr("Play"), tr("Pause"))))
         self._buttons["play"].setFixedWidth(self._theme.px(18) + 16 + (words + 10 if roomy else 0))
-        self._speed_name.setVisible(self.width() >= self._theme.px(960))
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """On a projector, the hint takes the speed's place."""
+        crowded = self.width() < self._theme.px(1000)
+        self._speed_name.setVisible(not crowded)
+        for widget in (self._speed, self._pace):
+            widget.setVisible(not crowded or self._more.isHidden())
 
     def _button(self, name: str, command: QAction) -> QToolButton:
         widget = QToolButton()

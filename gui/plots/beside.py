@@ -28,11 +28,13 @@ class SideBySide:
     def paint_paths(self, canvas: Canvas, frame: Frame) -> None:
         for part, landscape, _, group in self._parts(canvas, frame):
             ratio = number(float(f"{landscape.problem.objective.curvature.condition**0.5:.2g}"))
-            part.caption(traits(group[0].run).scaling, Align.AlignTop | Align.AlignHCenter, canvas.theme.text)
-            part.caption(tr("shape {ratio} : 1", ratio=ratio), Align.AlignBottom | Align.AlignHCenter)
             part.mark(landscape.centre, 6, 10, colour=canvas.theme.text)
             for shown in reversed(group):
-                landscape.paint_path(part, shown.run, shown.at(frame.cursor), shown.style, flat)
+                landscape.paint_path(part, shown, frame.cursor, flat)
+            part.caption(
+                traits(group[0].run).scaling, [Align.AlignTop | Align.AlignHCenter], canvas.theme.text
+            )
+            part.caption(tr("shape {ratio} : 1", ratio=ratio), [Align.AlignBottom | Align.AlignHCenter])
             part.painter.setPen(canvas.theme.border)
             part.painter.setBrush(Qt.BrushStyle.NoBrush)
             part.painter.drawRect(part.rect)

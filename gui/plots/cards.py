@@ -1,5 +1,6 @@
 """Each plot under its title, with its switches."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from core.messages import shortened, tr
@@ -12,23 +13,30 @@ from gui.plots.landscape import parameter_name
 from gui.plots.plot import Plot
 from gui.state.frame import Frame
 from gui.state.lab import Lab
+from gui.state.view import COST_VIEWS
 from gui.theme import Theme
-from gui.widgets.buttons import icon_button, switch
+from gui.widgets.buttons import FillButton, button, switch
 from gui.widgets.fields import Choice
 from gui.widgets.labels import Elided
 from gui.widgets.layout import column, row
 
 
 class Card(QFrame):
+    fill_wanted = Signal()
+
     def __init__(self, plot: Plot, lab: Lab, theme: Theme) -> None:
         super().__init__()
         self.plot, self._lab = plot, lab
         self._switches: list[tuple[QWidget, Switch, bool]] = []
         self.setProperty("role", "card")
-        reframe = icon_button(theme, "frame", tr("Back to the framed view"), plot.reframe)
-        self._head = row(Elided(plot.title, "title"), reframe, spacing=3, margins=(9, 3, 3, 0))
+        self.title, self.fill = Elided(plot.title, "title"), FillButton(theme, self.fill_wanted.emit)
+        self.title.double_clicked.connect(self.fill_wanted)
+        self._head = row(self.title, self.fill, spacing=3, margins=(9, 2, 3, 0))
         self._head.setStretch(0, 1)
-        self.setLayout(column(self._head, plot, spacing=0, margins=(1, 1, 1, 3)))
+        self._reframe = button(tr("Reset view"), plot.reframe, role="link")
+        self.add(self._reframe)
+        self.setLayout(column(self._head, plot, spacing=0, margins=(1, 1, 1, 1)))
+        plot.zoom_changed.connect(self._offer_reframing)
         lab.drawn.connect(self.draw)
 
     def add(self, widget: QWidget) -> None:
@@ -38,17 +46,22 @@ class Card(QFrame):
         widget.setFont(font)
         self._head.insertWidget(self._head.count() - 1, widget)
 
-    def add_switch(self, name: Switch, text: str, tip: str, *, inverted: bool = False) -> QWidget:
-        button = switch(text, tip, lambda on: self._lab.view.switch(name, on != inverted))
-        button.setObjectName(name)
-        self._switches.append((button, name, inverted))
-        self.add(button)
-        return button
+    def add_switch(self, name: Switch, text: str, hint: str, *, inverted: bool = False) -> QWidget:
+        widget = switch(text, hint, lambda on: self._lab.view.switch(name, on != inverted))
+        widget.setObjectName(name)
+        self._switches.append((widget, name, inverted))
+        self.add(widget)
+        return widget
 
     def draw(self, frame: Frame) -> None:
-        for button, name, inverted in self._switches:
-            button.setProperty("checked", frame.on(name) != inverted)
+        for widget, name, inverted in self._switches:
+            widget.setProperty("checked", frame.on(name) != inverted)
         self.plot.draw(frame)
+        self.title.show_text(self.plot.title)
+        self._offer_reframing()
+
+    def _offer_reframing(self) -> None:
+        self._reframe.setVisible(self.plot.zoomed)
 
 
 class ContourCard(Card):
@@ -62,11 +75,12 @@ class ContourCard(Card):
             choice.setObjectName(name)
             self.add(choice)
             choice.shorten_to(lambda j: sub("θ", j))
-        tip = tr("Give both axes one scale. Each step then leaves its ring at a right angle.")
-        self._equal = self.add_switch(Switch.EQUAL_AXES, tr("Equal axes"), tip)
-        tip = tr("Show each scaling's own bowl, on equal axes.")
-        self._beside = self.add_switch(Switch.SIDE_BY_SIDE, tr("Side by side"), tip)
-        self.add_switch(Switch.BOWL, tr("Bowl"), tr("Lift the rings to their height. Drag to turn the bowl."))
+        hint = tr("Give both axes one scale. Each step then leaves its ring at a right angle.")
+        self._equal = self.add_switch(Switch.EQUAL_AXES, tr("Equal axes"), hint)
+        self._view = Choice(tr("How to show the cost"), self._choose_view)
+        self._view.setObjectName("cost_view")
+        self._view.fit_to_choice(200)
+        self.add(self._view)
 
     def draw(self, frame: Frame) -> None:
         problem = frame.run.problem if frame.run else None
@@ -75,14 +89,25 @@ class ContourCard(Card):
                 choice.offer(
                     {k: parameter_name(problem, k) for k in range(problem.parameters)} if problem else {}
                 )
-                choice.setVisible(choice.count() > 2)
             choice.choose(j)
         self._problem = problem
         scalings = {shown.run.problem.scaling for shown in frame.shown if shown.comparability.paths}
-        self._beside.setVisible(len(scalings) > 1 or frame.on(Switch.SIDE_BY_SIDE))
-        self._equal.setVisible(not frame.on(Switch.SIDE_BY_SIDE))
-        self._equal.setEnabled(not frame.on(Switch.BOWL))
+        views = {"": tr("Rings"), Switch.BOWL: tr("Surface"), Switch.SLICE: tr("Slice")}
+        if len(scalings) > 1 or frame.on(Switch.SIDE_BY_SIDE):
+            views[Switch.SIDE_BY_SIDE] = tr("Side by side")
+        if len(views) != self._view.count():
+            self._view.offer(views)
+        view = next(filter(frame.on, COST_VIEWS), "")
+        self._view.choose(view)
+        many, (across, up) = problem is not None and problem.parameters > 2, self._axes
+        across.setVisible(many and view != Switch.SLICE)
+        up.setVisible(many or view == Switch.SLICE)
+        self._equal.setVisible(not view)
         super().draw(frame)
+
+    def _choose_view(self, name: str) -> None:
+        others = self._lab.view.options.switches - set(COST_VIEWS)
+        self._lab.view.set(switches=others | {Switch(name)} if name else others)
 
     def _choose_pair(self, _: object) -> None:
         """Choosing for one axis what the other has swaps the two."""
@@ -102,7 +127,7 @@ class FitCard(Card):
             )
         )
         self._against.setObjectName("against")
-        self._against.setFixedWidth(196)
+        self._against.fit_to_choice(170)
         self.add(self._against)
 
     def draw(self, frame: Frame) -> None:
@@ -110,7 +135,7 @@ class FitCard(Card):
         if names != self._names:
             self._names = names
             self._against.offer(
-                {-1: tr("Predicted against actual")} | {j: shortened(name) for j, name in enumerate(names)}
+                {-1: tr("All features")} | {j: shortened(name) for j, name in enumerate(names)}
             )
             self._against.setVisible(len(names) > 1)
         self._against.choose(-1 if frame.options.feature is None else frame.options.feature)
@@ -120,12 +145,13 @@ class FitCard(Card):
 class CurveCard(Card):
     def __init__(self, lab: Lab, theme: Theme) -> None:
         super().__init__(Curve(lab, theme), lab, theme)
-        tip = tr(
+        hint = tr(
             "On a log axis, each gridline is a multiple of the one below, so late progress stays visible."
         )
-        self.add_switch(Switch.LINEAR_COST, tr("Log J"), tip, inverted=True)
-        self.add_switch(
-            Switch.ROWS_READ,
-            tr("Rows read"),
-            tr("Count the rows read instead of the iterations: the fair way to compare batch sizes."),
-        )
+        self.add_switch(Switch.LINEAR_COST, tr("Log J"), hint, inverted=True)
+        hint = tr("Count the examples used instead of the iterations: the fair way to compare batch sizes.")
+        self._by_rows = self.add_switch(Switch.ROWS_READ, tr("Examples used"), hint)
+
+    def draw(self, frame: Frame) -> None:
+        self._by_rows.setVisible(frame.on(Switch.ROWS_READ) or frame.has_small_batches)
+        super().draw(frame)

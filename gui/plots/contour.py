@@ -1,4 +1,4 @@
-"""The cost contour, as a map, as a bowl, or as one map for each scaling."""
+"""The cost, as a map, a surface, a slice, or one map for each scaling."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -9,17 +9,24 @@ from PySide6.QtCore import Qt
 from core.maths.cost import Matrix, Vector
 from core.messages import tr
 from core.notation import number, sub
+from core.teaching import glossary
+from core.teaching.explain import Working
 from core.teaching.lessons import Switch
+from core.training.run import RunView, Status
 from gui.plots.beside import SideBySide
 from gui.plots.bowl import Bowl, Eye
 from gui.plots.landscape import Landscape, Lift, flat, parameter_name
-from gui.plots.plot import Plot, rounded, still_suits
+from gui.plots.plot import SIDES, Plot, rounded, still_suits
+from gui.plots.slice import Slice
 from gui.state.frame import Frame
 from gui.state.lab import Lab
+from gui.state.view import COST_VIEWS
 from gui.theme import Theme
-from gui.widgets.canvas import Align, Canvas
+from gui.widgets.canvas import BOTTOM, TOP, Canvas
+from gui.widgets.labels import tip
 
 GRIP = 12  # pixels
+LONGEST_ARROW, SHORTEST_ARROW = 36, 11
 
 
 class Contour(Plot):
@@ -28,12 +35,16 @@ class Contour(Plot):
         self._lab = lab
         self._landscape: Landscape | None = None
         self._beside = SideBySide()
+        self._slice: Slice | None = None
+        self._sliced: Hashable = None
         self._wanted, self._level = self.box, 1.0
         self._starts: Hashable = None
         self._eye, self._equal = Eye(), False
         self._gesture: object = None
         self._pointer: Vector | None = None
         self.setAccessibleDescription(tr("Click to set the start. Drag to pan, and scroll to zoom."))
+        for side in SIDES:
+            self.getAxis(side).setToolTip(tip(tr(glossary.THETA)))
         lab.document.replaced.connect(self._forget)
 
     def _forget(self) -> None:
@@ -41,14 +52,29 @@ class Contour(Plot):
         self._landscape = None
 
     def arrange(self, frame: Frame) -> None:
-        if self._equal != frame.on(Switch.EQUAL_AXES):
+        self.name(_title(frame))
+        if self._equal != (frame.on(Switch.EQUAL_AXES) and not frame.on(Switch.SLICE)):
             self._equal = not self._equal
             self.area.setAspectLocked(self._equal)
             self.reframe()
         if not (run := frame.run):
             self._landscape = None
             self.name_axes(None)
-            return
+        elif frame.on(Switch.SLICE):
+            self._arrange_slice(run, frame.options.pair[1])
+        else:
+            self._slice = self._sliced = None
+            self._arrange_map(frame, run)
+
+    def _arrange_slice(self, run: RunView, j: int) -> None:
+        self._landscape = None
+        self.name_axes((parameter_name(run.problem, j), tr("cost J")))
+        if (run.key, j) != self._sliced:
+            self._slice, self._sliced = Slice(run, j), (run.key, j)
+            self.frame_on(self._slice.box)
+            self.reframe()
+
+    def _arrange_map(self, frame: Frame, run: RunView) -> None:
         old, pair = self._landscape, frame.options.pair
         same = old is not None and old.problem is run.problem and old.pair == pair
         new = self._landscape = old if old and same else Landscape(run.problem, pair)
@@ -95,7 +121,9 @@ class Contour(Plot):
         )
 
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
-        if frame.on(Switch.SIDE_BY_SIDE):
+        if self._slice:
+            self.grid(canvas)
+        elif frame.on(Switch.SIDE_BY_SIDE):
             self._beside.paint_rings(canvas, frame)
         elif self._landscape and frame.on(Switch.BOWL):
             bowl = self._bowl(self._landscape, frame)
@@ -105,6 +133,8 @@ class Contour(Plot):
 
     def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
         run, landscape = frame.run, self._landscape
+        if self._slice:
+            self._slice.paint(canvas, frame)
         if not (run and landscape):
             return
         if frame.on(Switch.SIDE_BY_SIDE):
@@ -114,26 +144,32 @@ class Contour(Plot):
         if frame.on(Switch.BOWL):
             bowl = self._bowl(landscape, frame)
             canvas, lift = bowl.canvas(canvas), bowl.lift
-        self._paint_captions(canvas, frame, landscape)
-        if frame.ghost and frame.ghost.comparability.paths:
-            landscape.paint_trace(canvas, frame.ghost.run, 0, 0.45, self.theme.muted, lift)
+        ghost = frame.ghost.run if frame.ghost and frame.ghost.comparability.paths else None
+        if ghost:
+            landscape.paint_trace(canvas, ghost, 0, 0.45, self.theme.muted, lift)
         if frame.preview and frame.preview.problem is run.problem and frame.preview.last > frame.iteration:
-            landscape.paint_trace(canvas, frame.preview, frame.iteration, 0.6, self.theme.runs[0], lift)
+            landscape.paint_trace(canvas, frame.preview, frame.iteration, 0.6, self.colour(frame), lift)
         start, here = landscape.places(run, [0, frame.iteration])
         centre, lifted_start = lift(np.array([landscape.centre, start]))
         for shown in reversed(frame.shown):
             if shown.comparability.paths:
-                landscape.paint_path(canvas, shown.run, shown.at(frame.cursor), shown.style, lift)
+                landscape.paint_path(canvas, shown, frame.cursor, lift)
         canvas.mark(centre, 6, 10, colour=self.theme.text)
-        canvas.mark(lift(here[None])[0], 0)
+        canvas.mark(lift(here[None])[0], frame.style)
+        if lift is flat and run.status(frame.iteration) is not Status.DIVERGED:
+            self._paint_next_step(canvas, frame, run, landscape)
+        self._paint_captions(canvas, frame, landscape)
         outward = canvas.pixels(lifted_start) - canvas.pixels(centre)
         canvas.label(centre, tr("optimum"), self.theme.text, outward * (-1, 1))
         canvas.label(lifted_start, tr("start"), self.theme.text, outward)
-        if lift is flat and frame.working:
-            self._paint_next_step(canvas, frame, landscape, here)
+        if ghost:
+            end = lift(landscape.places(ghost, [min(ghost.last, 2)]))[0]
+            canvas.label(end, tr("previous run"), self.theme.muted)
 
     def click(self, place: Vector, event: Any) -> None:
-        if self._is_map() and event.button() == Qt.MouseButton.LeftButton and not event.double():
+        """A presenter clicks to point at things, and must not lose the run by it."""
+        single = event.button() == Qt.MouseButton.LeftButton and not event.double()
+        if self._is_map() and single and not self.theme.presenting:
             self._start_at(place)
 
     def drag(self, origin: Vector, place: Vector, event: Any) -> bool:
@@ -155,6 +191,7 @@ class Contour(Plot):
     def steer(self, right: float, down: float, zoom: float) -> bool:
         if turning := bool(self.frame and self.frame.on(Switch.BOWL)):
             self._eye = self._eye.moved(right, down, zoom)
+            self._note_zoom()
             self.area.update()
         return turning
 
@@ -171,7 +208,7 @@ class Contour(Plot):
 
     def _is_map(self) -> bool:
         frame = self.frame
-        return bool(frame and frame.run and not frame.on(Switch.BOWL) and not frame.on(Switch.SIDE_BY_SIDE))
+        return bool(frame and frame.run and not any(map(frame.on, COST_VIEWS)))
 
     def _is_on_start(self, place: Vector) -> bool:
         if not (self._is_map() and self._landscape and self.frame and self.frame.run):
@@ -196,38 +233,47 @@ class Contour(Plot):
             self._eye,
         )
 
-    def _paint_next_step(self, canvas: Canvas, frame: Frame, landscape: Landscape, here: Vector) -> None:
-        if not (frame.run and frame.working):
-            return
-        if frame.run.has_arrived(frame.iteration):
+    def _paint_next_step(self, canvas: Canvas, frame: Frame, run: RunView, landscape: Landscape) -> None:
+        if run.has_arrived(frame.iteration):
             return  # at the bottom, the gradient is only rounding noise
-        if frame.working.sequential and not frame.secret:
-            after = frame.working.after[landscape.columns]
+        theta = run.record.thetas[frame.iteration]
+        here = theta[landscape.columns]
+        if run.plan_at(frame.iteration).rule.in_turn and not frame.secret:
+            after = Working(run, frame.iteration).after[landscape.columns]
             corner = landscape.half_moved(here, after)
-            canvas.line([here, corner, after], self.theme.runs[0], 1, dashed=True)
-            canvas.mark(corner, 0, 7, hollow=True)
+            canvas.line([here, corner, after], self.colour(frame), 1, dashed=True)
+            canvas.mark(corner, frame.style, 7, hollow=True)
         with np.errstate(all="ignore"):
-            downhill = -landscape.problem.objective.whole.gradient(frame.working.theta)[landscape.columns]
-        canvas.arrow(here, downhill, 36, self.theme.text)
-        canvas.mark(here, 0)
+            downhill = -landscape.problem.objective.whole.gradient(theta)[landscape.columns]
+            way_left = np.hypot(*(canvas.pixels(here) - canvas.pixels(landscape.centre))) / self.theme.scale
+        if way_left / 2 > SHORTEST_ARROW:  # a longer arrow would dwarf the last steps
+            canvas.arrow(here, downhill, min(LONGEST_ARROW, way_left / 2), self.theme.text)
+            canvas.mark(here, frame.style)
 
     def _paint_captions(self, canvas: Canvas, frame: Frame, landscape: Landscape) -> None:
-        corner = Align.AlignBottom | Align.AlignLeft
-        if landscape.problem.parameters > 2:
-            canvas.caption(tr("Other θ held at their best; paths projected"), corner)
+        if (count := landscape.problem.parameters) > 2:
+            canvas.caption(tr("2 of the {count} θ; the rest are at their best", count=count), BOTTOM + TOP)
         if self._pointer is not None and self._is_map() and not canvas.exporting:
             place = rounded(self._pointer, self.pixel)
             cost = landscape.problem.objective.least_cost + float(landscape.excess(np.array(place)))
             parts = (
                 f"{sub('θ', j)} = {number(value, 9)}" for j, value in zip(landscape.pair, place, strict=True)
             )
-            canvas.caption("   ".join([*parts, f"J = {number(cost)}"]), corner, self.theme.text)
+            canvas.caption("   ".join([*parts, f"J = {number(cost)}"]), BOTTOM[:1], self.theme.text)
         if (
             frame.run
             and self._is_map()
             and not canvas.sees(landscape.places(frame.run, [frame.iteration])[0])
         ):
-            canvas.caption(tr("θ is outside this view."), Align.AlignTop | Align.AlignRight, self.theme.bad)
+            canvas.caption(tr("θ is outside this view."), TOP[::-1], self.theme.bad)
+
+
+def _title(frame: Frame) -> str:
+    if frame.on(Switch.SLICE):
+        return tr("Cost along {theta}", theta=sub("θ", frame.options.pair[1]))
+    if frame.on(Switch.SIDE_BY_SIDE):
+        return tr("Cost under each scaling")
+    return tr("Cost surface") if frame.on(Switch.BOWL) else tr("Cost contour")
 
 
 def _widened(box: Matrix, places: Matrix) -> Matrix:

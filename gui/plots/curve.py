@@ -10,6 +10,7 @@ import numpy as np
 from core.maths.cost import Indices, Matrix, Vector
 from core.messages import tr
 from core.notation import number
+from core.teaching import glossary
 from core.teaching.lessons import Switch
 from core.teaching.names import BATCHING_NAMES, RULE_NAMES
 from core.training.run import RunView
@@ -18,7 +19,8 @@ from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.theme import Theme, faded
 from gui.widgets import ticks
-from gui.widgets.canvas import Align, Canvas
+from gui.widgets.canvas import BOTTOM, Canvas
+from gui.widgets.labels import tip
 
 LEAST_COST, GREATEST_COST = 1e-300, 1e300
 EXACT = 1e-24  # J* below this share of y² is a perfect fit, which has no place on a log axis
@@ -34,6 +36,7 @@ class Curve(Plot):
         self._extremes: dict[
             object, tuple[int, float, float]
         ] = {}  # by key: iterations seen, lowest J, highest J
+        self.getAxis("left").setToolTip(tip(tr(glossary.COST)))
         self.setAccessibleDescription(tr("Click to go to an iteration."))
 
     def arrange(self, frame: Frame) -> None:
@@ -41,7 +44,7 @@ class Curve(Plot):
         self._log_cost, self._by_rows = not frame.on(Switch.LINEAR_COST), frame.on(Switch.ROWS_READ)
         # A full batch reads in one step what a stochastic run reads in thousands.
         self._log_rows = self._by_rows and len({run.plan.batches.size for run in runs}) > 1
-        across = tr("rows read") if self._by_rows else tr("iteration")
+        across = tr("examples used") if self._by_rows else tr("iteration")
         self.name_axes((across, tr("cost J")) if frame.run else None)
         subject = frame.run and frame.run.problem, self._log_cost, self._by_rows, self._log_rows
         fresh, self._subject = subject != self._subject, subject
@@ -65,27 +68,35 @@ class Curve(Plot):
 
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         self.grid(canvas)
-        if frame.ghost:
-            canvas.line(
-                self._trace(canvas, frame.ghost.run, 0, frame.ghost.run.last),
-                faded(self.theme.muted, 0.45),
-                1.2,
-            )
         if frame.run and self._log_cost and _is_exact(frame.run):
-            canvas.caption("J* = 0", Align.AlignBottom | Align.AlignLeft, self.theme.text)
+            canvas.caption("J* = 0", BOTTOM[:1], self.theme.text)
         elif frame.run:
             least = frame.run.problem.objective.least_cost
             height = float(self._y(np.array(least)))
             canvas.rule(1, [height], self.theme.text, 1.2, dashed=True)
             text = f"J* = {number(0 if _is_exact(frame.run) else least)}"
             canvas.label((canvas.box[0, 0] + 1 / canvas.scale[0], height), text, self.theme.text, (1, 1))
+        if frame.ghost:
+            trace = self._trace(canvas, frame.ghost.run, 0, frame.ghost.run.last)
+            canvas.line(trace, faded(self.theme.muted, 0.45), 1.2)
+            if seen := [place for place in trace[:: len(trace) // 12 + 1] if canvas.sees(place)]:
+                canvas.label(seen[len(seen) // 2], tr("previous run"), self.theme.muted)
+
+    def hover(self, place: Vector | None) -> None:
+        run, text = self.frame and self.frame.run, ""
+        if run and place is not None:
+            height = float(self._y(np.array(run.problem.objective.least_cost)))
+            beside_label = place[0] < self.box[0, 0] + 130 * self.pixel[0] * self.theme.scale
+            reach = (25 * self.theme.scale if beside_label else 6) * self.pixel[1]
+            text = tip(tr(glossary.LEAST_COST)) if abs(place[1] - max(height, self.box[0, 1])) < reach else ""
+        self.area.setToolTip(text)
 
     def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
-        theme, run, traces = self.theme, frame.run, []
+        theme, run = self.theme, frame.run
         if run and frame.preview and frame.preview.last > frame.iteration:
             canvas.line(
                 self._trace(canvas, frame.preview, frame.iteration, frame.preview.last),
-                faded(theme.runs[0], 0.6),
+                faded(self.colour(frame), 0.6),
                 1.2,
             )
         for shown in reversed(frame.shown):
@@ -94,16 +105,13 @@ class Curve(Plot):
             each, at, colour = shown.run, shown.at(frame.cursor), theme.runs[shown.style]
             if at < each.last:
                 canvas.line(self._trace(canvas, each, at, each.last), faded(colour, 0.3), 1.2)
-            traces.append(trace := self._trace(canvas, each, 0, at))
-            canvas.line(trace, colour, 1.6 if shown.style else 2.2)
+            trace = self._trace(canvas, each, 0, at)
+            canvas.line(trace, colour, 2.2 if shown.current else 1.6)
             if len(trace) == at + 1 <= 50:
                 canvas.dots(trace, colour, 5, apart=6)
             canvas.mark(self._places(each, np.array([at]))[0], shown.style)
         if frame.pinned:
-            canvas.legend(
-                [(shown.name, shown.style) for shown in frame.shown if shown.comparability.costs],
-                np.vstack(traces),
-            )
+            canvas.legend([(shown.name, shown.style) for shown in frame.shown if shown.comparability.costs])
         if run:
             self._paint_changes(canvas, run)
 

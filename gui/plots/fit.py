@@ -15,16 +15,16 @@ from core.messages import shortened, tr
 from core.notation import equation, exact, number
 from core.teaching.explain import Working
 from core.teaching.lessons import Tab
+from core.teaching.model import importance
 from core.training.dataset import Dataset
 from gui.plots.plot import Plot, rounded, still_suits
 from gui.plots.projection import MOST_POINTS, Model, Projection, rows_in
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.theme import Theme, faded
-from gui.widgets.canvas import MOST_ROUND_DOTS, Align, Canvas
+from gui.widgets.canvas import BOTTOM, MOST_ROUND_DOTS, TOP, Canvas
 
 GRIP = 9  # pixels
-MOST_RESIDUALS = 40  # of data too large to show them all
 MOST_TERMS = 6
 
 
@@ -55,6 +55,7 @@ class Fit(Plot):
             return
         old, data, new_x = self._projection, run.problem.data, frame.options.new_x
         feature = 0 if len(data.names) == 1 else frame.options.feature
+        self.name(tr("Predicted against actual") if feature is None else tr("Fitted line"))
         same = old is not None and old.data is data and old.feature == feature
         extras = None if new_x is None or frame.options.tab != Tab.PREDICT else new_x.tobytes()
         if same and extras == self._extras:
@@ -91,10 +92,11 @@ class Fit(Plot):
             return
         data, theme, model = projection.data, self.theme, Model.of(run, frame.iteration)
         points = projection.points(projection.moving_rows, model)
-        some = points[:: 1 if data.size <= MOST_ROUND_DOTS else len(points) // MOST_RESIDUALS]
-        canvas.segments(
-            some, projection.on_line(some, model), faded(theme.runs[0], 0.6 if len(some) < 60 else 0.22)
-        )
+        colour = self.colour(frame)
+        if data.size <= MOST_ROUND_DOTS:  # on only some points, they would look like flagged outliers
+            canvas.segments(
+                points, projection.on_line(points, model), faded(colour, 0.6 if data.size < 60 else 0.22)
+            )
         if not projection.still:
             self._paint_points(canvas, points)
         for k, shown in enumerate(frame.pinned):
@@ -102,9 +104,9 @@ class Fit(Plot):
                 theirs = Model.of(shown.run, shown.at(frame.cursor))
                 self._paint_pinned(canvas, projection, theirs, shown.style, 0.95 - 0.06 * k)
         if projection.feature is not None:
-            canvas.line(projection.line(model, canvas.box), theme.runs[0], 2.4)
+            canvas.line(projection.line(model, canvas.box), colour, 2.4)
         self._paint_highlights(canvas, frame, projection, model)
-        self._paint_captions(canvas, projection, model)
+        self._paint_captions(canvas, projection, model, colour)
         if frame.options.new_x is not None and frame.options.tab == Tab.PREDICT:
             place, value = projection.prediction(frame.options.new_x, model)
             canvas.rule(0, [place[0]], theme.accent, 1, dashed=True)
@@ -217,7 +219,7 @@ class Fit(Plot):
         batch = frame.working.batch if frame.working else None
         hovered = () if options.hovered is None else (range(options.hovered, options.hovered + 1),)
         groups: list[tuple[Indices | None, str]] = [
-            (None if batch is None else batch[:MOST_POINTS], theme.runs[0]),
+            (None if batch is None else batch[:MOST_POINTS], self.colour(frame)),
             (rows_in(data, options.selected) if options.selected else None, theme.accent),
             (rows_in(data, hovered) if hovered else None, theme.text),
         ]
@@ -230,16 +232,16 @@ class Fit(Plot):
                     )
                 canvas.dots(points, colour, 11 if len(rows) < 9 else 7 if len(rows) <= MOST_ROUND_DOTS else 3)
 
-    def _paint_captions(self, canvas: Canvas, projection: Projection, model: Model) -> None:
-        best, weights = model.problem.least_squares, model.problem.scaler.weights(model.theta)
-        data, rising = projection.data, projection.feature is None or best[projection.feature + 1] >= 0
-        top = Align.AlignTop | (Align.AlignLeft if rising else Align.AlignRight)
-        bottom = Align.AlignBottom | (Align.AlignRight if rising else Align.AlignLeft)
-        canvas.caption(_equation(data, weights, canvas), top, self.theme.text)
-        canvas.caption(
-            tr("dashed: a perfect prediction") if projection.feature is None else tr("dashed: least squares"),
-            bottom,
+    def _paint_captions(self, canvas: Canvas, projection: Projection, model: Model, colour: str) -> None:
+        data, best = projection.data, model.problem.least_squares
+        rising = projection.feature is None or best[projection.feature + 1] >= 0
+        top, bottom = (TOP, BOTTOM[::-1]) if rising else (TOP[::-1], BOTTOM)
+        weights = model.problem.scaler.weights(model.theta)
+        canvas.caption(_equation(data, weights, best, canvas), top, self.theme.text)
+        dashed = (
+            tr("dashed: a perfect prediction") if projection.feature is None else tr("dashed: least squares")
         )
+        canvas.caption(dashed, bottom)
         drawn = len(projection.drawn_rows)
         if drawn < data.size:
             canvas.caption(tr("{shown:,} of {count:,} points", shown=drawn, count=data.size), bottom)
@@ -256,19 +258,18 @@ class Fit(Plot):
             else projection.line(model, canvas.box)
         )[:, 1]
         if (heights < canvas.box[0, 1]).all():
-            canvas.caption(tr("↓ The model lies below this view."), bottom, self.theme.runs[0])
+            canvas.caption(tr("↓ The model lies below this view."), bottom, colour)
         elif (heights > canvas.box[1, 1]).all():
-            canvas.caption(tr("↑ The model lies above this view."), top, self.theme.runs[0])
+            canvas.caption(tr("↑ The model lies above this view."), top, colour)
 
 
-def _equation(data: Dataset, weights: Vector, canvas: Canvas) -> str:
-    """As many terms as fit on about two lines. A line breaks only before a term."""
-    names = [shortened(name, 24) for name in data.names[:MOST_TERMS]]
-    while True:
-        text = equation(shortened(data.target, 24), names, weights[: len(names) + 1])
-        if (
-            len(names) == 1
-            or canvas.painter.fontMetrics().horizontalAdvance(text) < 1.7 * canvas.rect.width()
-        ):
-            return re.sub(r" (?![+−] )", "\u00a0", text if len(names) == len(data.names) else text + " + …")
-        names.pop()
+def _equation(data: Dataset, weights: Vector, best: Vector, canvas: Canvas) -> str:
+    """As many of the largest terms as fit on about two lines. A line breaks only before a term."""
+    ranked = np.argsort(-np.abs(importance(data, best)), kind="stable")  # at the optimum, so they stay put
+    for count in range(min(len(ranked), MOST_TERMS), 0, -1):
+        kept = np.sort(ranked[:count])
+        names = [shortened(data.names[j], 24) for j in kept]
+        text = equation(shortened(data.target, 24), names, [weights[0], *weights[1:][kept]])
+        if canvas.painter.fontMetrics().horizontalAdvance(text) < 1.7 * canvas.rect.width():
+            break
+    return re.sub(r" (?![+−] )", "\u00a0", text if count == len(ranked) else text + " + …")

@@ -7,12 +7,14 @@ import numpy as np
 
 from core.maths.cost import Indices, Matrix, Vector
 from core.maths.rings import ellipse, half_widths
+from core.maths.scaling import Scaling
 from core.messages import shortened, tr
 from core.notation import sub
 from core.training.engine import advance
 from core.training.problem import Problem
 from core.training.record import landmarks
 from core.training.run import RunView
+from gui.state.frame import Shown
 from gui.theme import blend, faded
 from gui.widgets.canvas import Canvas
 
@@ -21,7 +23,10 @@ Lift = Callable[[Matrix], Matrix]  # from the plane of the two parameters to the
 
 
 def parameter_name(problem: Problem, j: int) -> str:
-    return f"{sub('θ', j)} ({shortened(problem.data.names[j - 1], 24) if j else tr('intercept')})"
+    name = shortened(problem.data.names[j - 1], 24) if j else tr("intercept")
+    if problem.scaling is Scaling.NONE:
+        return tr("{theta} ({name})", theta=sub("θ", j), name=name)
+    return tr("{theta} ({name}, scaled)", theta=sub("θ", j), name=name)
 
 
 class Landscape:
@@ -51,10 +56,7 @@ class Landscape:
 
     def opening(self, run: RunView) -> Matrix:
         """Where a run's first few steps will go."""
-        probe = run.cut(0)
-        if request := probe.request(20, 0.003, past_end=True):
-            probe.extend(advance(request))
-        return self.convert(run, probe.record.thetas)
+        return self.convert(run, first_steps(run).record.thetas)
 
     def framing(self, starts: Matrix, *, whole: bool = False) -> tuple[Matrix, float]:
         """A view of the optimum, the starts and the ring through the highest start; and that ring's level."""
@@ -88,15 +90,15 @@ class Landscape:
             ground = blend(theme.surface, theme.valley, (k / len(levels)) ** 1.3)
             canvas.fill(ellipse(profile, centre, level, corners), ground, faded(theme.points, 0.28))
 
-    def paint_path(self, canvas: Canvas, run: RunView, iteration: int, style: int, lift: Lift) -> None:
-        marks = landmarks(iteration)
+    def paint_path(self, canvas: Canvas, shown: Shown, cursor: int, lift: Lift) -> None:
+        run, style, marks = shown.run, shown.style, landmarks(shown.at(cursor))
         places, colour = self.places(run, marks), canvas.theme.runs[style]
         lifted, path = lift(places), lift(self._with_stairs(run, marks, places))
         if canvas.sees(lifted[-1]):
-            canvas.line(path, colour, 1.5 if style else 2)
+            canvas.line(path, colour, 2 if shown.current else 1.5)
         else:  # a diverging run crosses the view again and again, and must not hide the others
             canvas.line(path, faded(colour, 0.7), 1)
-        canvas.dots(lifted[:60], colour, 4.5 if style else 5.5, apart=5)
+        canvas.dots(lifted[:60], colour, 5.5 if shown.current else 4.5, apart=5)
         canvas.mark(lifted[0], style, 9, hollow=True)
         canvas.mark(lifted[-1], style)
 
@@ -120,6 +122,13 @@ class Landscape:
         segments = np.searchsorted([segment.first for segment in run.segments], marks[:-1], "right") - 1
         stairs = np.flatnonzero(sequential[segments] & (np.diff(marks) == 1))
         return np.insert(places, stairs + 1, self.half_moved(places[stairs], places[stairs + 1]), axis=0)
+
+
+def first_steps(run: RunView) -> RunView:
+    probe = run.cut(0)
+    if request := probe.request(20, 0.003, past_end=True):
+        probe.extend(advance(request))
+    return probe
 
 
 def flat(places: Matrix) -> Matrix:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
@@ -15,7 +15,8 @@ from core.messages import shortened, tr
 from gui.state.frame import Frame
 from gui.theme import Theme
 from gui.widgets import ticks
-from gui.widgets.canvas import Align, Canvas
+from gui.widgets.canvas import CENTRE, Canvas
+from gui.widgets.crowding import Crowding
 
 MARGIN = 14  # pixels on the right, into which the last number may reach
 SIDES = ("bottom", "left")
@@ -66,6 +67,8 @@ class _Area(pg.ViewBox):
 class Plot(pg.PlotWidget):
     """A subclass paints a backdrop, which is kept as a picture, and over it whatever moves."""
 
+    zoom_changed = Signal()
+
     def __init__(self, name: str, title: str, theme: Theme) -> None:
         area = _Area(enableMenu=False, defaultPadding=0)
         super().__init__(viewBox=area, background=theme.surface, enableMenu=False)
@@ -76,6 +79,7 @@ class Plot(pg.PlotWidget):
         self._ticks: list[ticks.Ticks] = [[], []]
         self._labels: tuple[str, str] | None = ("", "")
         self._backdrop: tuple[Any, QPixmap | None] = None, None
+        self._backdrop_crowding = Crowding()
         self._exporting = self._with_legend = False
         self._font = QFont(QApplication.font())
         self._font.setPointSizeF(self._font.pointSizeF() * 0.92)
@@ -113,6 +117,14 @@ class Plot(pg.PlotWidget):
         size: Vector = (high - low) / (max(self.area.width(), 1), max(self.area.height(), 1))
         return size
 
+    def name(self, title: str) -> None:
+        self.title = title
+        self.setAccessibleName(title)
+
+    def colour(self, frame: Frame) -> str:
+        """The current run's."""
+        return self.theme.runs[frame.style]
+
     def draw(self, frame: Frame) -> None:
         self.frame = frame
         self.arrange(frame)
@@ -129,6 +141,7 @@ class Plot(pg.PlotWidget):
 
     def reframe(self) -> None:
         self.zoomed = False
+        self.zoom_changed.emit()
         self.area.setRange(xRange=self._framed[:, 0].tolist(), yRange=self._framed[:, 1].tolist(), padding=0)
 
     def name_axes(self, labels: tuple[str, str] | None) -> None:
@@ -137,7 +150,7 @@ class Plot(pg.PlotWidget):
             self._labels = labels
             for k, side in enumerate(SIDES):
                 self.plotItem.showAxis(side, labels is not None)
-                text = html.escape(shortened(labels[k], 36)) if labels else ""
+                text = html.escape(shortened(labels[k], 44)) if labels else ""
                 self.getAxis(side).setLabel(text, color=self.theme.text)
             self.area.setMouseEnabled(labels is not None, labels is not None)
             self.renumber()
@@ -176,15 +189,16 @@ class Plot(pg.PlotWidget):
                 self._paint_backdrop(canvas, frame)
             else:
                 painter.drawPixmap(0, 0, self._kept_backdrop(rect, frame))
+                canvas.crowding = self._backdrop_crowding.copy()
             if frame.run:
                 self.paint_moving(canvas, frame)
                 if self._with_legend and frame.pinned:
                     entries = [
                         (shown.name, shown.style) for shown in frame.shown if shown.comparability.paths
                     ]
-                    canvas.legend(entries, np.linspace(canvas.box[0], canvas.box[1], 9))
+                    canvas.legend(entries)
             elif frame.trouble:
-                canvas.caption(self.empty_text(), Align.AlignCenter)
+                canvas.caption(self.empty_text(), CENTRE)
         finally:
             painter.restore()
 
@@ -284,12 +298,14 @@ class Plot(pg.PlotWidget):
             picture.setDevicePixelRatio(ratio)
             picture.fill(self.theme.surface)
             with QPainter(picture) as painter:
-                self._paint_backdrop(self._canvas(painter, rect), frame)
+                self._paint_backdrop(canvas := self._canvas(painter, rect), frame)
+            self._backdrop_crowding = canvas.crowding
             self._backdrop = key, picture
         return picture
 
     def _note_zoom(self, *_: object) -> None:
         self.zoomed = True
+        self.zoom_changed.emit()
         self.renumber()
 
 

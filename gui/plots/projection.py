@@ -50,7 +50,9 @@ class Projection:
             return tr("actual {target}", target=target), tr("predicted {target}", target=target)
         column = columns[data.sources[self.feature]]
         name = column.label if column.numeric else data.names[self.feature]
-        return name, target if self.still else tr("{target}, others held", target=shortened(target, 20))
+        return name, target if self.still else tr(
+            "{target}, other features removed", target=shortened(target, 20)
+        )
 
     def points(self, rows: Indices, model: Model) -> Matrix:
         x, y = self._moving if rows is self.moving_rows else (self.data.features[rows], self.data.y[rows])

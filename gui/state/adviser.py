@@ -15,7 +15,7 @@ from core.teaching.compare import Comparison, coinciding_rules, comparison
 from core.teaching.findings.data import skipped_rows
 from core.teaching.findings.diagnose import diagnose, evident_findings, stopped_short
 from core.teaching.findings.finding import Finding, Fix
-from core.teaching.lessons import Switch, Tab
+from core.teaching.lessons import Panel, Switch, Tab
 from core.training.dataset import Dataset
 from core.training.run import Run
 from gui.state.frame import Frame
@@ -67,7 +67,7 @@ class Adviser(QObject):
             lab.notices.refuse(InputError(template, count=extra))
             return
         lab.take_over(replace(session, pinned=(*kept, *session.pinned)))
-        switches = lab.view.options.switches - {Switch.SIDE_BY_SIDE, Switch.ROWS_READ}
+        switches = lab.view.options.switches - {Switch.SIDE_BY_SIDE, Switch.SLICE, Switch.ROWS_READ}
         if kind is Comparison.SCALINGS:
             switches = switches - {Switch.BOWL} | {Switch.SIDE_BY_SIDE}
         elif kind is Comparison.BATCHES:
@@ -97,24 +97,30 @@ class Adviser(QObject):
 
     def _judge(self, frame: Frame) -> None:
         """Findings can change with the settings, with the outcome, and slowly as a noisy run goes on."""
-        run, worker = frame.run, self._lab.worker
+        run, worker, muted = frame.run, self._lab.worker, self._is_muted(frame)
         doublings = (run.last // 50).bit_length() if run else 0
-        key = (run.key, run.settings, run.outcome, doublings) if run else frame.trouble
+        key = (run.key, run.settings, run.outcome, doublings, muted) if run else frame.trouble
         if key == self._judged:
             return
         self._judged = key
         self._lab.notices.post(Topic.TROUBLE, self._trouble(frame))
-        self._show_findings(evident_findings(run) if run else [])
+        self._show_findings(evident_findings(run) if run and not muted else [])
         worker.cancel(Lane.DIAGNOSE)
-        if run and stopped_short(run):
+        if run and not muted and stopped_short(run):
             worker.submit(Lane.DIAGNOSE, partial(diagnose, run), self._show_findings)
+
+    def _is_muted(self, frame: Frame) -> bool:
+        """A page speaks for itself, unless it is about the message or the learner has changed something."""
+        document, panels = self._lab.document, frame.options.panels
+        as_staged = document.source.lesson and not document.history.past
+        return frame.options.quiet or (as_staged and panels is not None and Panel.MESSAGES not in panels)
 
     def _show_findings(self, findings: list[Finding]) -> None:
         self.hint = next((each for each in findings if each.message.code == "more_iterations"), None)
         notices = (
             Notice(
                 each.message,
-                Level.WARNING,
+                Level.NOTE if each.message.code == "alpha_too_small" else Level.WARNING,
                 tuple((fix.label, partial(self.apply, fix)) for fix in each.fixes),
             )
             for each in findings

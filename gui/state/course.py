@@ -1,27 +1,51 @@
 """The lesson that is open, and how far the learner has come in each."""
 
 import hashlib
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from core.data.progress import Progress
-from core.messages import later
+from core.messages import InputError, later
 from core.teaching.answers import Verdict
 from core.teaching.lessons import Lesson, Page, built_in, read_lesson
-from core.teaching.staging import FORMULA, Stage, rehearse, stage
+from core.teaching.markup import FORMULA, prepared
+from core.teaching.staging import Stage, rehearse, stage
 from core.teaching.typeset import typeset
 from gui.state.document import Source
 from gui.state.lab import Lab, Workspace
 from gui.state.view import ViewOptions
 from gui.state.worker import Lane
 
+MOST_TYPED = 10_000  # characters
+
+
+class Help(IntEnum):
+    NONE = 0
+    HINT = 1
+    WORKING = 2
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Where the learner stands with a question."""
+
+    answer: str = ""
+    verdict: Verdict | None = None
+    help: Help = Help.NONE
+
 
 class Course(QObject):
     changed = Signal()
+    answered = Signal()
     leave_wanted = Signal(object)  # a function that leaves the page, to be called once its edits are safe
 
     def __init__(self, lab: Lab) -> None:
@@ -29,11 +53,13 @@ class Course(QObject):
         self._lab = lab
         self.lesson: Lesson | None = None
         self.stage: Stage | None = None
+        self._helped: dict[str, Help] = {}
+        self._heading_for = 1  # the page being set up, so that quick presses add up
         lab.document.replaced.connect(self._follow_document)
 
     def open(self, path: Path) -> None:
         remembered = self._lab.preferences.get(_key(path, "page"))
-        bookmark = max(1, int(remembered)) if remembered.isdecimal() else 1
+        bookmark = max(1, int(remembered)) if re.fullmatch("[0-9]{1,3}", remembered) else 1
 
         def work(progress: Progress) -> tuple[Lesson, Stage]:
             lesson = read_lesson(path)
@@ -43,15 +69,23 @@ class Course(QObject):
 
         self.leave_wanted.emit(partial(self._submit, work))
 
+    def turn(self, by: int) -> None:
+        """Past the last page comes the next lesson."""
+        if self.lesson and self.stage:
+            number = by + (self._heading_for if self._lab.loading else self.stage.page.number)
+            if number > len(self.lesson.pages):
+                self._finish()
+            elif number >= 1:
+                self.turn_to(number)
+
     def turn_to(self, number: int) -> None:
         if lesson := self.lesson:
-            page = lesson.pages[number - 1]
+            page, self._heading_for = lesson.pages[number - 1], number
             self.leave_wanted.emit(partial(self._submit, lambda progress: (lesson, _staged(page, progress))))
 
-    def finish(self) -> None:
-        """Mark the lesson as done, and go on to the next if there is one."""
+    def _finish(self) -> None:
         if lesson := self.lesson:
-            self._lab.preferences.set(_key(lesson.path, "done"), "true")
+            self._note_if_done(lesson)
             self._lab.preferences.set(_key(lesson.path, "page"), "1")
             if following := self.following:
                 self.open(following)
@@ -68,14 +102,53 @@ class Course(QObject):
     def is_done(self, path: Path) -> bool:
         return self._lab.preferences.get(_key(path, "done")) == "true"
 
-    def answer(self, staged: Stage, text: str) -> Verdict:
-        verdict = staged.check(text)
-        if verdict.right:
-            self.reveal()
-        return verdict
+    @property
+    def started(self) -> bool:
+        return any(self._lab.preferences.get(_key(path, "page")) for path in built_in())
 
-    def reveal(self) -> None:
-        self._lab.view.set(asked=None)
+    @property
+    def attempt(self) -> Attempt:
+        """At the open page's question."""
+        answer = self._lab.preferences.get(self._page_key("answer"))
+        verdict = self.stage.check(answer) if self.stage and answer else None
+        earned = Help.NONE
+        if verdict and verdict.message.code != "unreadable":
+            earned = Help.WORKING if verdict.right else Help.HINT
+        return Attempt(answer, verdict, max(earned, self._helped.get(self._page_key("help"), Help.NONE)))
+
+    def answer(self, text: str) -> None:
+        if self.lesson and self.stage:
+            self._lab.preferences.set(self._page_key("answer"), text[:MOST_TYPED] or " ")
+            if self.stage.check(text).right:
+                self._lab.preferences.set(self._page_key("solved"), "true")
+                self._note_if_done(self.lesson)
+            self._follow_attempt()
+
+    def ask_for(self, wanted: Help) -> None:
+        self._helped[self._page_key("help")] = wanted
+        self._follow_attempt()
+
+    def _page_key(self, name: str) -> str:
+        return _key(self.lesson.path, f"{name}{self.stage.page.number}") if self.lesson and self.stage else ""
+
+    def _note_if_done(self, lesson: Lesson) -> None:
+        preferences = self._lab.preferences
+        asked = [page.number for page in lesson.pages if page.question]
+        if all(preferences.get(_key(lesson.path, f"solved{number}")) for number in asked):
+            preferences.set(_key(lesson.path, "done"), "true")
+
+    def _follow_attempt(self) -> None:
+        self._lab.view.set(**self._secrets())
+        self.answered.emit()
+
+    def _secrets(self) -> dict[str, Any]:
+        """What the window must keep back while the page's question is open."""
+        if not (self.stage and (question := self.stage.page.question) and (session := self.stage.session)):
+            return {"asked": None, "quiet": False}
+        attempt = self.attempt
+        revealed = attempt.help is Help.WORKING
+        asked = session.cursor if question.step and not revealed else None
+        return {"asked": asked, "quiet": not (attempt.verdict or revealed)}
 
     def _submit(self, work: Callable[[Progress], tuple[Lesson, Stage]]) -> None:
         self._lab.playback.pause()
@@ -84,13 +157,13 @@ class Course(QObject):
     def _show(self, staged: tuple[Lesson, Stage]) -> None:
         lab, (self.lesson, self.stage) = self._lab, staged
         page, session = self.stage.page, self.stage.session
+        self._heading_for = page.number
         if session:
-            asked = session.cursor if page.question and page.question.step else None
             workspace = Workspace.of(session, Source(self.lesson.title, lesson=True))
-            lab.open_page(workspace, ViewOptions(page.switches, page.tab, asked=asked))
+            lab.open_page(workspace, ViewOptions(page.switches, page.tab, page.panels, **self._secrets()))
         else:
             lab.restore_own_work()
-            lab.view.set(switches=page.switches, tab=page.tab, asked=None)
+            lab.view.set(switches=page.switches, tab=page.tab, panels=page.panels, **self._secrets())
         lab.preferences.set(_key(self.lesson.path, "page"), str(page.number))
         self.changed.emit()
 
@@ -104,7 +177,7 @@ class Course(QObject):
         self._lab.worker.cancel(Lane.OPEN)
         self.lesson = self.stage = None
         self._lab.restore_own_work()
-        self.reveal()
+        self._lab.view.set(panels=None, **self._secrets())
         self.changed.emit()
 
 
@@ -112,8 +185,12 @@ def _staged(page: Page, progress: Progress) -> Stage:
     """With its formulas typeset ahead, off the window's thread."""
     staged = stage(page, progress)
     for text in filter(None, (staged.text, staged.ask, staged.hint, staged.working)):
-        for latex in FORMULA.findall("".join(text.versions.values())):
+        for latex in FORMULA.findall(body := "\n".join(text.versions.values())):
             typeset(latex)
+        for latex in prepared(FORMULA.sub("", body)).maths:
+            progress(1.0)
+            with suppress(InputError):  # it will be shown as typed
+                typeset(latex)
     return staged
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from core.messages import InputError, tr
 from core.teaching.compare import Comparability
@@ -12,28 +13,41 @@ from core.training.run import RunView, Status
 from gui.state.view import ViewOptions
 
 
+class Outcome(NamedTuple):
+    text: str
+    role: str  # for the style sheet
+
+
 @dataclass(frozen=True)
 class Shown:
     """A run, and how it appears in every view."""
 
     run: RunView
-    style: int  # which colour and mark; 0 is the current run's
+    style: int  # which colour and mark
     name: str
     comparability: Comparability  # with the current run
+    current: bool = False
 
     def at(self, cursor: int) -> int:
-        return min(cursor, self.run.last)
+        """A run that cannot be compared does not follow the timeline."""
+        return min(cursor, self.run.last) if self.comparability.costs else self.run.last
 
-    def outcome(self, cursor: int) -> str:
+    def outcome(self, cursor: int) -> Outcome:
         run, at = self.run, self.at(cursor)
-        if (status := run.status(at)) is Status.DESCENDING:
-            if at == 0:
-                return tr("Ready")
-            if not run.plan_at(at).batches.noisy and run.record.costs[at] > run.record.costs[at - 1] * (
-                1 + 1e-9
-            ):
-                return tr("J is rising")
-        return tr(STATUS_NAMES[status])
+        status, costs = run.status(at), run.record.costs
+        if status is Status.CONVERGED or status is Status.DIVERGED:
+            return Outcome(tr(STATUS_NAMES[status]), "good" if status is Status.CONVERGED else "bad")
+        if status is Status.DESCENDING:
+            rising = at and not run.plan_at(at).batches.noisy and costs[at] > costs[at - 1] * (1 + 1e-9)
+            return Outcome(
+                tr("Ready") if not at else tr("J is rising") if rising else tr(STATUS_NAMES[status]), "muted"
+            )
+        if run.has_arrived(at):
+            return Outcome(tr("At the optimum"), "good")
+        limit = run.problem.alpha_limit(run.settings_at(at))
+        if limit and run.plan_at(at).alpha_at(at) > limit * (1 + 1e-12):
+            return Outcome(tr("Blowing up"), "bad")
+        return Outcome(tr(STATUS_NAMES[status]), "caution")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +64,16 @@ class Frame:
     @property
     def run(self) -> RunView | None:
         """The current one."""
-        return self.shown[0].run if self.shown and self.shown[0].style == 0 else None
+        return self.shown[0].run if self.shown and self.shown[0].current else None
+
+    @property
+    def style(self) -> int:
+        """The current run's."""
+        return self.shown[0].style if self.run else 0
 
     @property
     def last(self) -> int:
-        return max((shown.run.last for shown in self.shown), default=0)
+        return max((shown.run.last for shown in self.shown if shown.comparability.costs), default=0)
 
     @property
     def iteration(self) -> int:
@@ -70,12 +89,20 @@ class Frame:
         """Whether the learner is to work out the next step."""
         return self.options.asked == self.iteration or self.on(Switch.PRACTICE)
 
+    @property
+    def has_small_batches(self) -> bool:
+        return any(plan.batches.noisy for shown in self.shown for _, plan, _ in shown.run.stretches())
+
     def on(self, switch: Switch) -> bool:
         return switch in self.options.switches
 
     @cached_property
     def working(self) -> Working | None:
-        """The step from the cursor onwards, if there can be one."""
-        if not self.run or self.run.status(self.iteration) is Status.DIVERGED:
+        """The step just made, or the coming one at the start and while the learner is to work it out."""
+        if not self.run:
             return None
-        return Working(self.run, self.iteration)
+        if self.iteration and not self.secret:
+            return Working(self.run, self.iteration - 1)
+        return (
+            None if self.run.status(self.iteration) is Status.DIVERGED else Working(self.run, self.iteration)
+        )

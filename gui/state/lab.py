@@ -85,8 +85,9 @@ class Lab(QObject):
 
     def open(self, workspace: Workspace) -> None:
         """Replace what is open, and any work that a lesson has put aside."""
-        kept, self.own_work = self.view.options, None
-        self._show(workspace, ViewOptions(kept.switches - {Switch.SIDE_BY_SIDE}, kept.tab))
+        kept = self.view.options
+        panels, self.own_work = None if self.own_work else kept.panels, None
+        self._show(workspace, ViewOptions(kept.switches - {Switch.SIDE_BY_SIDE}, kept.tab, panels))
 
     def open_page(self, workspace: Workspace, options: ViewOptions) -> None:
         self.own_work = self.own_work or self.workspace
@@ -100,7 +101,7 @@ class Lab(QObject):
     def take_over(self, session: Session) -> None:
         """Take in a session with its runs ready, as one edit."""
         self.document.edit(session.experiment)
-        self.runs.show(session)
+        self.runs.show(session, styled_by_method=self.document.source.lesson)
 
     def redraw(self) -> None:
         self.frame = self._frame()
@@ -123,9 +124,9 @@ class Lab(QObject):
             self.document.edit(experiment, gesture)
 
     def set_roles(self, roles: Roles) -> None:
-        """Taking a column into use is refused if it spoils a working model."""
+        """A column that would spoil a working model is refused. Features keep the file's order."""
         before = self.document.experiment
-        experiment = before.with_roles(roles)
+        experiment = before.with_roles(replace(roles, features=tuple(sorted(roles.features))))
         complete = roles.target >= 0 and roles.features
         self._on_trial = experiment if complete and not self.runs.pending else None
         self.document.edit(experiment)
@@ -155,7 +156,7 @@ class Lab(QObject):
         self.notices.post(Topic.COMPARISON)
         self.notices.post(Topic.DOUBTS, workspace.doubts)
         self.notices.post(Topic.REMARKS, workspace.remarks)
-        self.runs.show(workspace.session)
+        self.runs.show(workspace.session, styled_by_method=workspace.source.lesson)
 
     def _take_back(self, error: InputError) -> None:
         self.document.retract()

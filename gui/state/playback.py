@@ -112,7 +112,7 @@ class Playback(QObject):
         self._after_paint.start()
 
     def _at_end(self) -> bool:
-        return self._runs.cursor >= self._runs.last and all(run.ended for run in self._runs.all)
+        return self._runs.cursor >= self._runs.last and all(run.ended for run in self._runs.driven)
 
     def _pump(self) -> None:
         runs = self._runs
@@ -122,8 +122,8 @@ class Playback(QObject):
             self.pause()
             return
         goal = runs.cursor + 1 if self._owed else max(self._goal, runs.cursor)
-        seconds, asked = SLICE / len(runs.all), {}
-        for run in runs.all:
+        seconds, asked = SLICE / len(runs.driven), {}
+        for run in runs.driven:
             if request := run.request(goal, seconds, past_end=self._owed > 0 and run is runs.current):
                 asked[run.key] = request
         if asked:
@@ -144,7 +144,7 @@ class Playback(QObject):
     def _arrive(self) -> bool:
         """Move the cursor as far towards the goal as every run has come, and say whether it moved."""
         runs, before = self._runs, self._runs.cursor
-        unfinished = [run.last for run in runs.all if not run.ended]
+        unfinished = [run.last for run in runs.driven if not run.ended]
         if self._owed and runs.current and runs.current.can_go_on:
             unfinished.append(runs.current.last)
         goal = before + 1 if self._owed else self._goal

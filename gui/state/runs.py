@@ -7,6 +7,8 @@ from PySide6.QtCore import QObject, Signal
 
 from core.data.progress import Progress
 from core.experiment import MAX_PINNED, Experiment, Session
+from core.maths.batches import Batching
+from core.maths.rules import RuleName
 from core.messages import InputError, language, later
 from core.teaching.compare import Comparability, comparability
 from core.teaching.traits import run_names
@@ -37,7 +39,8 @@ class Runs(QObject):
         self.preview: RunView | None = None  # the way ahead, while something is being dragged
         self.waiting: list[Callable[[], object]] = []
         self._styles: dict[Run, int] = {}  # of the pinned runs
-        self._previewing = False
+        self._previewing = self._styled_by_method = False
+        self.driven: tuple[Run, ...] = ()  # those that follow the timeline: the current one and its like
         self._described: tuple[str, list[tuple[int, str, Comparability]]] | None = None  # in that language
 
     @property
@@ -51,18 +54,26 @@ class Runs(QObject):
 
     @property
     def last(self) -> int:
-        return max((run.last for run in self.all), default=0)
+        return max((run.last for run in self.driven), default=0)
 
     def shown(self) -> tuple[Shown, ...]:
         """All the runs as they now stand."""
         if not self._described or self._described[0] != language():
-            styles = [self._styles.get(run, 0) for run in self.all]
+            styles = (
+                method_styles(self.all)
+                if self._styled_by_method
+                else [self._styles.get(run, 0) for run in self.all]
+            )
             comparable = [self._comparability(run) for run in self.all]
             self._described = language(), list(zip(styles, run_names(self.all), comparable, strict=True))
-        return tuple(Shown(run.view(), *each) for run, each in zip(self.all, self._described[1], strict=True))
+        return tuple(
+            Shown(run.view(), *each, run is self.current)
+            for run, each in zip(self.all, self._described[1], strict=True)
+        )
 
-    def show(self, session: Session) -> None:
+    def show(self, session: Session, *, styled_by_method: bool = False) -> None:
         """Take over a session's runs. With no current one, it is prepared."""
+        self._styled_by_method = styled_by_method
         self._worker.cancel(Lane.PREPARE, Lane.ADVANCE, Lane.PREVIEW)
         self.current, self.cursor, self.trouble, self.preview = session.run, session.cursor, None, None
         self.pending = False
@@ -173,6 +184,7 @@ class Runs(QObject):
         return self.ghost.run if self.ghost else None
 
     def _publish(self, ghost: RunView | None) -> None:
+        self.driven = tuple(run for run in self.all if self._comparability(run).costs)
         self._described, self.cursor, self.ghost = None, min(self.cursor, self.last), None
         if ghost and (comparable := self._comparability(ghost)).costs:
             self.ghost = Shown(ghost, 0, "", comparable)
@@ -184,3 +196,13 @@ class Runs(QObject):
         if not self.current:
             return Comparability(costs=False, paths=False)
         return comparability(self.current.problem.data, run.problem.data)
+
+
+def method_styles(runs: Sequence[RunView]) -> list[int]:
+    """Each method has a style of its own, whichever run is current. A second run of it takes a spare one."""
+    every, styles = range(MAX_PINNED + 1), []
+    for run in runs:
+        own = list(RuleName).index(run.settings.rule) or list(Batching).index(run.settings.batching) * 2
+        styles.append(own % len(every))
+    spare = iter(style for style in every if style not in styles)
+    return [next(spare) if style in styles[:k] else style for k, style in enumerate(styles)]

@@ -15,7 +15,7 @@ from core.experiment import Session
 from core.files.experiments import is_experiment, save_experiment
 from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
-from core.messages import InputError, Message, later, shortened
+from core.messages import InputError, Message, later
 from core.teaching.samples import SAMPLES, load_sample
 from core.training.run import Run, replay
 from gui.state.document import Source, blank
@@ -24,7 +24,6 @@ from gui.state.notices import Button, Level, Notice, Topic
 from gui.state.worker import Lane, Worker
 
 MOST_PASTED_AT_ONCE = 20_000  # characters
-COLUMNS_IN_VIEW = 4  # at the table's usual width
 # Notes that no import option can change.
 SETTLED = ("row_number", "constant_column", "sparse_column", "side_notes", "units")
 Opened = tuple[Session, Sequence[Message]]
@@ -42,6 +41,7 @@ class Storage(QObject):
     def new(self) -> None:
         self._lab.worker.cancel(Lane.OPEN)
         self._lab.open(Workspace.of(Session(blank()), Source()))
+        self._lab.view.revealed.emit(0, 0)
 
     def open_sample(self, key: str, settings: Mapping[str, object] | None = None, title: str = "") -> None:
         """A sample is so small that it opens at once."""
@@ -163,7 +163,7 @@ class Storage(QObject):
 
     def _workspace(self, opened: Opened, source: Source) -> Workspace:
         session, notes = opened
-        table, target = session.experiment.table, session.experiment.roles.target
+        table = session.experiment.table
         doubts, remarks = [], []
         for note in notes:
             buttons: list[Button] = []
@@ -175,19 +175,6 @@ class Storage(QObject):
                 doubts.append(Notice(note, Level.WARNING, tuple(buttons), table if row else None))
             else:
                 remarks.append(Notice(note, Level.NOTE, tuple(buttons)))
-        if source.options and target >= COLUMNS_IN_VIEW:
-            template = later(
-                "The target is “{name}”. To change a column's role, click the word under its name."
-            )
-            button = Message("fix", "Show"), partial(self._lab.view.revealed.emit, 0, target)
-            remarks.insert(
-                0,
-                Notice(
-                    Message("target", template, name=shortened(table.columns[target].name)),
-                    Level.NOTE,
-                    (button,),
-                ),
-            )
         return replace(Workspace.of(session, source), doubts=tuple(doubts), remarks=tuple(remarks))
 
     def _options_button(self, source: Source) -> Button:

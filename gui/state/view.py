@@ -6,13 +6,18 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from core.maths.cost import Vector
-from core.teaching.lessons import Switch, Tab
+from core.teaching.lessons import Panel, Switch, Tab
+
+COST_VIEWS = (Switch.BOWL, Switch.SLICE, Switch.SIDE_BY_SIDE)  # besides the rings
 
 
 @dataclass(frozen=True, eq=False)
 class ViewOptions:
     switches: frozenset[Switch] = frozenset()
     tab: Tab = Tab.STEP
+    panels: tuple[Panel, ...] | None = None  # those that a lesson's page, or a presenter, has picked
+    filled: Panel | None = None  # the one that fills the window
+    quiet: bool = False  # a lesson's question is still to be tried, so no finding may answer it
     pair: tuple[int, int] = (0, 1)  # the contour's two parameters
     feature: int | None = None  # the fit plot's, of several; None is predicted against actual
     hovered: int | None = None  # a table row
@@ -38,8 +43,8 @@ class View(QObject):
         self.changed.emit()
 
     def switch(self, name: Switch, on: bool) -> None:
-        """The bowl and the side-by-side bowls take the same place."""
-        rivals = {Switch.BOWL, Switch.SIDE_BY_SIDE}
+        """The views of the cost take the same place."""
+        rivals = set(COST_VIEWS)
         off = rivals if on and name in rivals else set()
         kept = self.options.switches - {name, *off}
         self.set(switches=kept | {name} if on else kept)

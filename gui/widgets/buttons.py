@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton, QToolButton
 
+from core.messages import tr
 from gui.theme import Theme
 from gui.widgets.labels import tip, unmarked
 
@@ -37,3 +38,21 @@ def switch(text: str, hint: str, act: Callable[[bool], object]) -> QToolButton:
     widget.setToolTip(tip(hint))
     widget.clicked.connect(lambda: act(widget.isChecked()))
     return widget
+
+
+class FillButton(QToolButton):
+    """Lets a panel fill the window, and brings it back."""
+
+    def __init__(self, theme: Theme, act: Callable[[], object]) -> None:
+        super().__init__()
+        self._theme, self._filled = theme, True
+        self.setIconSize(QSize(17, 17))
+        self.clicked.connect(lambda: act())
+        self.show_filled(False)
+
+    def show_filled(self, filled: bool) -> None:
+        if filled != self._filled:
+            self._filled = filled
+            self.setIcon(self._theme.icon("shrink" if filled else "enlarge", self._theme.muted))
+            self.setAccessibleName(tr("Back to all the panels") if filled else tr("Fill the window"))
+            self.setToolTip(f"{self.accessibleName()} (Ctrl+E)")

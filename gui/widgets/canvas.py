@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from core.maths.cost import Matrix, Vector
 from gui.theme import Theme, faded
+from gui.widgets.crowding import Crowding
 
 Colour = QColor | str
 Align = Qt.AlignmentFlag
@@ -23,6 +24,9 @@ MOST_JOINED_INK = 1200  # joined segments look smoother, but a long zigzag of th
 MOST_ROUND_DOTS = 500
 # Each run's mark, as (corners, turn, radius of every other corner), so that colour is never its only sign.
 MARKS = ((24, 0, 1), (4, 45, 1), (3, 0, 1), (4, 0, 1), (3, 180, 1), (10, 0, 0.5), (8, 45, 0.45))
+TOP = (Align.AlignTop | Align.AlignLeft, Align.AlignTop | Align.AlignRight)
+BOTTOM = (Align.AlignBottom | Align.AlignLeft, Align.AlignBottom | Align.AlignRight)
+CENTRE = (Align.AlignCenter,)
 
 
 class Canvas:
@@ -36,7 +40,7 @@ class Canvas:
         self._origin = np.array([rect.left(), rect.bottom()])
         self._low = np.array([rect.left() - 8, rect.top() - 8])
         self._high = np.array([rect.right() + 8, rect.bottom() + 8])
-        self._taken: list[QRectF] = []
+        self.crowding = Crowding()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def pixels(self, points: Any) -> Matrix:
@@ -50,6 +54,7 @@ class Canvas:
 
     def line(self, points: Any, colour: Colour, width: float = 2, *, dashed: bool = False) -> None:
         pixels = _thinned(self.pixels(points), 2)
+        self.crowding.add_line(pixels)
         inside = ((pixels >= self._low) & (pixels <= self._high)).all()
         if inside and not dashed and np.abs(np.diff(pixels, axis=0)).sum() < MOST_JOINED_INK:
             self.painter.setPen(QPen(QColor(colour), width * self.theme.weight))
@@ -78,6 +83,7 @@ class Canvas:
                 gaps = np.abs(pixels[1:] - pixels[:-1]).max(axis=1)
             pixels = pixels[np.append(True, gaps > apart * self.theme.weight)]
         pixels = pixels[((pixels > self._low) & (pixels < self._high)).all(axis=1)]
+        self.crowding.add_points(pixels)
         smooth = len(pixels) <= MOST_ROUND_DOTS or self.exporting
         cap = Qt.PenCapStyle.RoundCap if smooth else Qt.PenCapStyle.SquareCap
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
@@ -91,6 +97,7 @@ class Canvas:
         centre = QPointF(*self.pixels(point).tolist())
         if self.rect.adjusted(-8, -8, 8, 8).contains(centre):
             colour = colour or self.theme.runs[style]
+            self.crowding.add_mark(centre, size * self.theme.weight**0.7)
             inks = (self.theme.surface, colour) if hollow else (colour, self.theme.surface)
             paint_mark(self.painter, centre, style, size * self.theme.weight**0.7, *inks)
 
@@ -103,6 +110,7 @@ class Canvas:
             return None
         start, head = self.pixels(point), 8 * self.theme.weight**0.6
         tip, across = start + along * length * self.theme.scale, along[::-1] * (0.42, -0.42) * head
+        self.crowding.add_line(np.array([start, tip]))
         self._strokes(start[None], (tip - along * head / 2)[None], colour, 1.6, False)
         self.fill(np.array([tip, tip - along * head + across, tip - along * head - across]), colour)
         return QPointF(*(tip + along * 4).tolist())
@@ -117,54 +125,52 @@ class Canvas:
         x, y = self.pixels(point).tolist()
         if not self.rect.contains(x, y):
             return
-        metrics, gap = self.painter.fontMetrics(), 5 * self.theme.weight
+        metrics, gap = self.painter.fontMetrics(), 7 * self.theme.weight**0.7
         width, height = metrics.horizontalAdvance(text) + 2, metrics.height()
         first_x, first_y = (math.copysign(1, value) for value in away)
-        for side, rise in (
-            (first_x, first_y),
-            (first_x, -first_y),
-            (-first_x, first_y),
-            (-first_x, -first_y),
-        ):
-            box = QRectF(
+        boxes = [
+            QRectF(
                 x + gap if side > 0 else x - gap - width, y + 2 if rise > 0 else y - 2 - height, width, height
             )
-            if self.rect.contains(box) and not any(map(box.intersects, self._taken)):
-                self._taken.append(box)
-                self.painter.setPen(QColor(colour))
-                self.painter.drawText(box, Align.AlignCenter.value | _UNCLIPPED, text)
-                return
+            for side in (first_x, -first_x)
+            for rise in (first_y, -first_y)
+        ]
+        boxes = [box for box in boxes if self.rect.contains(box) and not self.crowding.has_text(box)]
+        if boxes:
+            self._write(self.crowding.clearest(boxes), Align.AlignCenter.value, text, colour, 0)
 
-    def caption(self, text: str, corner: Qt.AlignmentFlag, colour: Colour = "") -> None:
-        """Text in a corner, on a pale ground, clear of the captions already there."""
-        room = self.rect.adjusted(7, 4, -7, -4)
-        flags = corner.value | Qt.TextFlag.TextWordWrap.value | _UNCLIPPED
-        box = self.painter.boundingRect(room, flags, text)
-        box.setWidth(min(box.width() + 1, room.width()))
-        for taken in self._taken:
-            if taken.intersects(box):
-                box.moveTop(taken.top() - box.height() if corner & Align.AlignBottom else taken.bottom())
-        self._taken.append(box)
-        self.painter.fillRect(box.adjusted(-3, 0, 3, 0), faded(self.theme.surface, 0.82))
-        self.painter.setPen(QColor(colour or self.theme.muted))
-        self.painter.drawText(box, flags, text)
+    def caption(self, text: str, corners: Sequence[Qt.AlignmentFlag], colour: Colour = "") -> None:
+        """Text on a pale ground, in the clearest of some corners, and clear of the text already there."""
+        room, wrap, boxes = self.rect.adjusted(7, 4, -7, -4), Qt.TextFlag.TextWordWrap.value, []
+        for corner in corners:
+            box = self.painter.boundingRect(room, corner.value | wrap, text)
+            box.setWidth(min(box.width() + 1, room.width()))
+            while taken := self.crowding.has_text(box):
+                box.moveTop(
+                    taken.top() - box.height() - 1 if corner & Align.AlignBottom else taken.bottom() + 1
+                )
+            boxes.append(box)
+        box = self.crowding.clearest(boxes)
+        self._write(box, corners[boxes.index(box)].value | wrap, text, colour or self.theme.muted, 0.82)
 
-    def legend(self, entries: Sequence[tuple[str, int]], avoid: Matrix) -> None:
-        """Runs' names and styles: at the top right, or wherever it covers the fewest points."""
+    def _write(self, box: QRectF, flags: int, text: str, colour: Colour, ground: float) -> None:
+        self.crowding.texts.append(box)
+        if ground:
+            self.painter.fillRect(box.adjusted(-3, 0, 3, 0), faded(self.theme.surface, ground))
+        self.painter.setPen(QColor(colour))
+        self.painter.drawText(box, flags | _UNCLIPPED, text)
+
+    def legend(self, entries: Sequence[tuple[str, int]]) -> None:
+        """Runs' names and styles: at the top right, or wherever it covers least."""
         metrics, size, room = self.painter.fontMetrics(), 11 * self.theme.scale, int(self.rect.width() * 0.6)
         names = [metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name, _ in entries]
         width, line = max(map(metrics.horizontalAdvance, names)) + size + 14, metrics.height()
         first = QRectF(self.rect.right() - width - 2, self.rect.top() + 2, width, line * len(names))
-        drop, (x, y) = max(0, self.rect.height() * 0.8 - first.height()), self.pixels(avoid).T
-        back = self.rect.left() + 6 - first.left()
-        box = min(
-            (first.translated(*move) for move in ((0, 0), (0, drop), (back, 0), (back, drop), (0, drop / 2))),
-            key=lambda at: np.count_nonzero(
-                (np.abs(x - at.center().x()) < width / 2 + 8)
-                & (np.abs(y - at.center().y()) < at.height() / 2 + 8)
-            ),
-        )
-        self._taken.append(box)
+        drop, back = max(0, self.rect.height() * 0.8 - first.height()), self.rect.left() + 6 - first.left()
+        moves = (0, 0), (0, drop), (back, 0), (back, drop), (0, drop / 2), (back / 2, 0)
+        boxes = [first.translated(*move) for move in moves]
+        box = self.crowding.clearest([box for box in boxes if not self.crowding.has_text(box)] or boxes)
+        self.crowding.texts.append(box)
         self.painter.fillRect(box, faded(self.theme.surface, 0.75))
         for k, (name, (_, style)) in enumerate(zip(names, entries, strict=True)):
             centre = QPointF(box.left() + 4 + size / 2, box.top() + (k + 0.5) * line)

@@ -1,9 +1,10 @@
 """Fields to type in and lists to choose from, which report only what the user does."""
 
 from collections.abc import Callable, Mapping
+from enum import Enum
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter
 
@@ -56,6 +57,7 @@ class Choice(QComboBox):
     ) -> None:
         super().__init__()
         self._short: Callable[[Any], str] | None = None
+        self._most = 0
         self.setAccessibleName(name)
         self.setToolTip(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -66,15 +68,27 @@ class Choice(QComboBox):
     def offer(self, options: Mapping[Any, str]) -> None:
         self.clear()
         for value, text in options.items():
-            self.addItem(text, value)
+            self.addItem(text, value.value if isinstance(value, Enum) else value)
 
     def choose(self, value: object) -> None:
-        self.setCurrentIndex(self.findData(value))
+        self.setCurrentIndex(self.findData(value.value if isinstance(value, Enum) else value))
 
     def shorten_to(self, short: Callable[[Any], str]) -> None:
         """Show only a short name while closed."""
         self._short = short
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("θ₀₀") + 28)
+
+    def fit_to_choice(self, most: int) -> None:
+        """As wide as what is chosen, for a place in a sentence."""
+        self._most = most
+        self.currentIndexChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        width = min(self.fontMetrics().horizontalAdvance(self.currentText()) + 34, self._most)
+        return QSize(width, super().sizeHint().height()) if self._most else super().sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint() if self._most else super().minimumSizeHint()
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

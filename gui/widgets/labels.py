@@ -2,8 +2,8 @@
 
 import html
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 
@@ -39,6 +39,8 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 class Elided(QLabel):
     """One line that gives way when room is short."""
 
+    double_clicked = Signal()
+
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(" ")
         self.setProperty("role", role)
@@ -50,6 +52,9 @@ class Elided(QLabel):
         if text != self.accessibleName():
             self.setAccessibleName(text)
             self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.accessibleName(), Qt.TextElideMode.ElideRight, self.width())

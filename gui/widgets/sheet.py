@@ -5,8 +5,8 @@ delegate would call into Python seven times for each.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
 
 from PySide6.QtCore import (
@@ -22,12 +22,13 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QSizePolicy, QTableView
 
 from core.data.formulas import inert
 from core.typed import typed_number
 from gui.theme import Theme
 from gui.widgets.fields import Keys
+from gui.widgets.labels import tip
 
 Cells = Sequence[Sequence[str]]
 Index = QModelIndex | QPersistentModelIndex
@@ -49,6 +50,7 @@ class Grid:
     words: Sequence[int] = ()  # the columns set to the left, and shortened if room is short
     decorate: Callable[[QPainter, int, int, QRect], None] | None = None  # given the row, column and cell
     greyed: Sequence[int] = ()
+    tips: Mapping[int, str] = field(default_factory=dict)  # for some columns' headings
     indent: int = 0  # room for a decoration before the first column's text
 
     @property
@@ -84,6 +86,8 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> str | None:
         named = orientation == Qt.Orientation.Horizontal and 0 <= section < len(self.grid.headings)
+        if named and role == Qt.ItemDataRole.ToolTipRole and section in self.grid.tips:
+            return tip(self.grid.tips[section])
         return self.grid.headings[section] if named and role == _DISPLAY else None
 
 
@@ -128,7 +132,8 @@ class Sheet(QTableView):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setMinimumHeight(self.line)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     @property
@@ -146,8 +151,23 @@ class Sheet(QTableView):
         if grid.headings != self.grid.headings or not grid.headings:
             self._needed = []
             self.horizontalHeader().setVisible(bool(grid.headings))
+        reshaped = grid.shape != self.grid.shape
         self._model.show(grid)
+        if reshaped:
+            self.updateGeometry()
         self._lay_out()
+
+    def height_for(self, rows: int) -> int:
+        """For so many rows, with the headings, the totals and any bar for scrolling across."""
+        bar = self.horizontalScrollBar()
+        lines = rows + len(self.grid.totals) + (1 if self.grid.headings else 0)
+        return lines * self.line + (bar.sizeHint().height() if bar.maximum() else 0)
+
+    def sizeHint(self) -> QSize:
+        return QSize(sum(self._needed), self.height_for(min(self.grid.count, 60)))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.height_for(min(self.grid.count, 2)))
 
     def copy(self) -> None:
         """The selected cells, as a spreadsheet takes them."""
@@ -242,9 +262,8 @@ class Sheet(QTableView):
                 shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, right - left + 2)
                 painter.drawText(left, top, right - left + PAD, height, _LEFT, shown)
                 continue
-            if right > width or (left < 0 and right < metrics.horizontalAdvance(text)):
-                text, right = "…", min(right, width - 2)  # half a number would mislead
-            painter.drawText(left - PAD, top, right - left + PAD, height, _RIGHT, text)
+            if right <= width and right >= metrics.horizontalAdvance(text):  # half a number would mislead
+                painter.drawText(left - PAD, top, right - left + PAD, height, _RIGHT, text)
 
     def _blocks(self) -> list[tuple[range, range]]:
         """The selection, as rows and columns."""

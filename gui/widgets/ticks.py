@@ -42,7 +42,7 @@ def logarithmic(low: float, high: float, most: float) -> Ticks:
 
 def _worded(values: list[float], digits: int) -> Ticks:
     """One axis does not mix 80000000 with 1e8."""
-    if max(map(abs, values), default=0) < 1e7 or digits > 7:
+    if max(map(abs, values), default=0) < 1e8 or digits > 7:
         return [(value, number(value, digits)) for value in values]
     parts = (f"{value:.{digits}e}".split("e") for value in values)
     return [

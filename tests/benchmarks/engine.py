@@ -15,7 +15,7 @@ def recorded(each, count=STEPS):
 
 
 def textbook(each, count):
-    x, y, size = each.prepare().rows(np.arange(len(each.table)))
+    x, y = each.prepare().design.rows(np.arange(size := len(each.table)))
 
     def loop():
         theta = np.zeros(x.shape[1])
@@ -41,7 +41,7 @@ def lines(_folder):
     yield line("Recorded iteration at 12 rows, against a bare NumPy loop", ours / bare, "×", detail, most=2.5)
 
     noisy = experiment(STEPS, 10, batching="stochastic")
-    x, y, _ = noisy.prepare().rows(np.arange(STEPS))
+    x, y = noisy.prepare().design.rows(np.arange(STEPS))
     model = SGDRegressor(penalty=None, fit_intercept=False, learning_rate="constant", max_iter=1, tol=None)
     ours, by_row, compiled = fastest(
         recorded(noisy),

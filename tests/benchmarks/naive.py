@@ -21,7 +21,7 @@ class Naive(QWidget):
         look = {"pen": pg.mkPen("w", width=2), "antialias": True}
         bowl, data = run.problem.objective, run.problem.data
         angles = np.linspace(0, 2 * np.pi, 128)
-        ring = np.linalg.solve(bowl.profile((0, 1)), np.array([np.cos(angles), np.sin(angles)]))
+        ring = np.linalg.solve(bowl.curvature.profile((0, 1)), np.array([np.cos(angles), np.sin(angles)]))
         for k in range(9):
             contour.plot(
                 *(bowl.optimum[:, None] + ring * run.record.costs[0] ** 0.5 * 0.67 ** (k - 1)), **look

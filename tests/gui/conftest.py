@@ -49,6 +49,6 @@ def choose_file(monkeypatch):
 
 
 @pytest.fixture
-def drawn(app, monkeypatch):
+def drawn(app):
     """What the plot of that name draws."""
-    return lambda name: record(app.find(name), monkeypatch)
+    return lambda name: record(app.find(name))

@@ -54,6 +54,13 @@ class App:
         for _ in range(2):
             self.until(lambda: not (lab.worker.jobs or self.window.storage.writer.jobs) and lab.playback.idle)
 
+    def present(self):
+        size = self.window.size()
+        self.press("F9")
+        self.until(lambda: self.panels.plots[0].theme.presenting)
+        self.window.resize(size)
+        self.settle()
+
     def find(self, name, kind=QWidget):
         found = self.window.findChild(kind, name)
         assert found is not None, name

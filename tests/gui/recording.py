@@ -5,6 +5,7 @@ from functools import wraps
 from inspect import signature
 
 import numpy as np
+import pytest
 from PySide6.QtGui import QColor
 
 from gui.widgets.canvas import Canvas
@@ -51,7 +52,7 @@ class Drawing(list):
         return [stroke.text.replace("\u00a0", " ") for stroke in self if stroke.kind in ("label", "caption")]
 
 
-def record(plot, monkeypatch):
+def record(plot):
     """All that a plot draws just now, less the strokes that are part of another, as an arrow's head is."""
     drawing, within = Drawing(), []
 
@@ -75,7 +76,7 @@ def record(plot, monkeypatch):
 
         return noted
 
-    with monkeypatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         for kind in KINDS:
             patch.setattr(Canvas, kind, noting(kind, getattr(Canvas, kind)))
         plot._backdrop = None, None  # or the kept picture would stand in for it

@@ -108,7 +108,7 @@ def test_each_comparison_runs_to_its_end_and_draws_every_way(app, sample, kind):
     assert "Descending" not in [row[4] for row in rows]
     assert ("Diverged" in [row[4] for row in rows]) == (kind == "rates")
     before = app.find("contour").grab().toImage()
-    app.click("bowl")
+    app.choose("cost_view", "bowl")
     assert app.find("contour").grab().toImage() != before
 
 

@@ -22,6 +22,8 @@ from core.teaching.lessons import Switch
 from core.teaching.samples import SAMPLES
 from core.training.run import replay
 from core.training.settings import CHOICES
+from gui.state.arrangement import PANEL_NAMES
+from gui.state.view import COST_VIEWS
 from tests.gui.driver import LEFT, RIGHT, App, Button
 
 CELLS = ["0", "1", "-3.5", "12", "1e6", "1e-9", "1e300", "n/a", "abc", "=1+1", "<b>", "1,5", "50%"]
@@ -69,6 +71,9 @@ COMMANDS = [
         "tab_predict",
         "tab_runs",
         "reframe",
+        "fill",
+        "default_layout",
+        "next_page",
     ],
 ]
 RARE = [
@@ -86,6 +91,7 @@ RARE = [
     *(f"sample_{key}" for key in SAMPLES),
     *(f"compare_{kind}" for kind in COMPARISON_NAMES),
     *(f"lesson_{k}" for k in range(1, 9)),
+    *(f"panel_{panel}" for panel in PANEL_NAMES),
     *["save", "open"] * 2,
 ]
 
@@ -143,7 +149,11 @@ class Walk:
             widget.commit()
 
     def look(self):
-        self.app.find(self.pick(Switch)).click()
+        if (switch := self.pick(Switch)) in COST_VIEWS:
+            (views := self.app.find("cost_view")).setCurrentIndex(self.pick(range(views.count())))
+            views.activated.emit(views.currentIndex())
+        else:
+            self.app.find(switch).click()
         for field in filter(QWidget.isVisible, self.app.panels.tabs["predict"].fields):
             field.setText(self.pick(CELLS[:7]))
             field.textEdited.emit(field.text())

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.maths.cost import Matrix, Vector
-from core.messages import Message, later, listed
-from core.notation import number
+from core.messages import Listed, Message, later
+from core.notation import in_prose
 from core.teaching.findings.finding import Finding, Fix
 from core.training.dataset import Dataset
 
@@ -24,7 +24,7 @@ def extrapolation(data: Dataset, features: Vector) -> list[Message]:
     if not len(outside):
         return []
     template = later("This lies outside the data ({ranges}), where the line may no longer hold.")
-    ranges = listed((f"{data.names[j]}: {number(low[j])} … {number(high[j])}" for j in outside), 3)
+    ranges = Listed((f"{data.names[j]}: {in_prose(low[j])} … {in_prose(high[j])}" for j in outside), 3)
     return [Message("extrapolation", template, ranges=ranges)]
 
 
@@ -43,7 +43,7 @@ def column_findings(data: Dataset) -> Iterator[Finding]:
         template = later("The value of {names} never changes, so its weight cannot be told apart from θ₀.")
         columns = np.flatnonzero(constant).tolist()
         yield Finding(
-            Message("constant_column", template, names=listed(data.names[j] for j in columns)),
+            Message("constant_column", template, names=Listed(data.names[j] for j in columns)),
             _drop(data, columns),
         )
     tied = data.factor.flat * data.statistics.deviation[:, None]
@@ -54,7 +54,7 @@ def column_findings(data: Dataset) -> Iterator[Finding]:
         )
         involved = np.flatnonzero(np.abs(tied).max(axis=1) > 1e-6 * np.abs(tied).max())
         yield Finding(
-            Message("collinear_columns", template, names=listed(data.names[j] for j in involved)),
+            Message("collinear_columns", template, names=Listed(data.names[j] for j in involved)),
             _drop(data, spare),
         )
 
@@ -75,5 +75,5 @@ def _drop(data: Dataset, features: list[int]) -> tuple[Fix, ...]:
     columns = frozenset(data.sources[j] for j in features)
     if columns == set(data.sources):
         return ()
-    names = listed((data.table.columns[index].name for index in sorted(columns)), 2)
+    names = Listed((data.table.columns[index].name for index in sorted(columns)), 2)
     return (Fix(Message("fix", "Stop using {names}", names=names), dropped=columns),)

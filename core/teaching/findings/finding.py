@@ -9,7 +9,7 @@ from core.maths.batches import Batching
 from core.maths.rules import RuleName
 from core.maths.stability import round_down
 from core.messages import Message
-from core.notation import number
+from core.notation import in_prose
 from core.training.run import RunView
 
 
@@ -37,10 +37,10 @@ NEWTON = Fix(Message("fix", "Use Newton's method"), {"rule": RuleName.NEWTON, "b
 
 def auto_alpha(run: RunView) -> Fix:
     alpha = run.problem.suggested_alpha(run.settings)
-    return Fix(Message("fix", "Use α = {alpha}", alpha=number(alpha)), {"alpha": None})
+    return Fix(Message("fix", "Use α = {alpha}", alpha=in_prose(alpha)), {"alpha": None})
 
 
 def decay(run: RunView, shrinkage: float = 30) -> Fix:
     """Enough to make α about so many times smaller by the iteration limit."""
     value = round_down(shrinkage / max(run.settings.iterations, run.last, 1))
-    return Fix(Message("fix", "Let α decay by {decay}", decay=number(value)), {"decay": value})
+    return Fix(Message("fix", "Let α decay by {decay}", decay=in_prose(value)), {"decay": value})

@@ -7,8 +7,8 @@ import numpy as np
 from core.maths.rules import Adaptive
 from core.maths.scaling import Scaling
 from core.maths.stability import iterations_needed
-from core.messages import Message, later, listed
-from core.notation import number, roughly
+from core.messages import Listed, Message, later
+from core.notation import in_prose, roughly
 from core.teaching.findings.finding import FULL_BATCH, NEWTON, Finding, Fix, auto_alpha, decay
 from core.training.problem import Problem
 from core.training.run import RunView, Status
@@ -32,8 +32,10 @@ def too_large(run: RunView) -> Iterator[Finding]:
             if alpha > limit * (1 + 1e-12)
             else later("α = {alpha} is exactly this data's limit, so θ bounces from side to side for ever.")
         )
-        digits = next((d for d in range(3, 13) if number(alpha, d) != number(limit, d)), 3)
-        message = Message("alpha_too_large", template, alpha=number(alpha, 12), limit=number(limit, digits))
+        digits = next((d for d in range(3, 13) if in_prose(alpha, d) != in_prose(limit, d)), 3)
+        message = Message(
+            "alpha_too_large", template, alpha=in_prose(alpha, 12), limit=in_prose(limit, digits)
+        )
         yield Finding(message, (auto_alpha(run),))
     elif diverged:
         alpha_to_blame = plan.rule.uses_alpha and alpha > run.problem.suggested_alpha(run.settings)
@@ -49,7 +51,7 @@ def too_large(run: RunView) -> Iterator[Finding]:
             if limit and plan.batches.noisy
             else later("α = {alpha} makes steps far larger than the bowl, and J exploded.")
         )
-        yield Finding(Message("alpha_too_large", template, alpha=number(alpha)), (auto_alpha(run),))
+        yield Finding(Message("alpha_too_large", template, alpha=in_prose(alpha)), (auto_alpha(run),))
 
 
 def too_small(run: RunView) -> Iterator[Finding]:
@@ -62,7 +64,7 @@ def too_small(run: RunView) -> Iterator[Finding]:
                 "alpha_too_small",
                 "α = {alpha} is needlessly small: this rule's steps are about α long, "
                 "and the optimum is {steps} such steps away.",
-                alpha=number(alpha),
+                alpha=in_prose(alpha),
                 steps=roughly(strides),
             )
             yield Finding(message, (auto_alpha(run),))
@@ -75,9 +77,9 @@ def too_small(run: RunView) -> Iterator[Finding]:
             "alpha_too_small",
             "α = {alpha} is needlessly small: it would take about {slow} iterations, "
             "where α = {better} takes about {quick}.",
-            alpha=number(alpha),
+            alpha=in_prose(alpha),
             slow=roughly(slow),
-            better=number(better),
+            better=in_prose(better),
             quick=roughly(quick),
         )
         yield Finding(message, (auto_alpha(run),))
@@ -97,7 +99,7 @@ def stretched(run: RunView) -> Iterator[Finding]:
             "α must suit its steep side, so descent crawls along it "
             "and the weights stay far from least squares.",
             ratio=roughly(condition**0.5),
-            names=listed(_oddly_scaled(problem)),
+            names=Listed(_oddly_scaled(problem)),
         )
         scale = Fix(Message("fix", "Scale the features"), {"scaling": Scaling.STANDARD, "alpha": None})
         yield Finding(message, (scale,))
@@ -108,7 +110,7 @@ def stretched(run: RunView) -> Iterator[Finding]:
             "The bowl is {ratio} times longer than it is wide, because {names} say nearly the same thing. "
             "Scaling cannot mend that: drop one of them, or use Newton's method.",
             ratio=roughly(condition**0.5),
-            names=listed(data.names[j] for j in np.flatnonzero(flattest > flattest.max() / 3)),
+            names=Listed(data.names[j] for j in np.flatnonzero(flattest > flattest.max() / 3)),
         )
         yield Finding(message, (NEWTON,))
 

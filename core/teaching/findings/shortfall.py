@@ -10,7 +10,7 @@ from core.data.progress import Progress
 from core.maths.rules import EPSILON, Adaptive, Momentum, RuleName
 from core.maths.stability import round_down
 from core.messages import Message, later
-from core.notation import number, roughly
+from core.notation import in_prose, roughly
 from core.teaching.findings.finding import FULL_BATCH, NEWTON, Finding, Fix, auto_alpha, decay
 from core.teaching.findings.settings import JITTER, STRETCHED
 from core.teaching.findings.trials import Trials
@@ -54,7 +54,7 @@ def _suspects(run: RunView) -> Iterator[Finding]:
             message = Message(
                 "beta_too_large",
                 "β = {beta} keeps so much speed that θ swings past the optimum again and again.",
-                beta=number(rule.beta, 12),
+                beta=in_prose(rule.beta, 12),
             )
             label = Message("fix", "Use β = {beta}", beta=usual_beta)
             yield Finding(message, (Fix(label, {"beta": usual_beta, "alpha": None}),))
@@ -71,16 +71,16 @@ def _suspects(run: RunView) -> Iterator[Finding]:
         if np.abs(partials).max() < EPSILON and plan.alpha < (alpha := round_down(plain * EPSILON)):
             message = Message(
                 "alpha_too_small",
-                "The gradients are smaller than ε = 1e-8, which this rule divides by, so its steps are "
+                "The gradients are smaller than ε = 10⁻⁸, which this rule divides by, so its steps are "
                 "far shorter than α. Raise α, or give the target a smaller unit.",
             )
-            label = Message("fix", "Use α = {alpha}", alpha=number(alpha))
+            label = Message("fix", "Use α = {alpha}", alpha=in_prose(alpha))
             yield Finding(message, (Fix(label, {"alpha": alpha}),))
     if plan.decay and rule.uses_alpha:
         message = Message(
             "alpha_too_small",
             "The decay has shrunk α to {alpha} before θ has arrived.",
-            alpha=number(plan.alpha_at(run.last), 3),
+            alpha=in_prose(plan.alpha_at(run.last), 3),
         )
         yield Finding(message, (Fix(Message("fix", "Use no decay"), {"decay": 0.0}),))
 
@@ -100,7 +100,9 @@ def _general_suspects(run: RunView) -> Iterator[Finding]:
             if limit and plan.alpha < limit and not plan.batches.noisy
             else later("α = {alpha} makes the steps so long that θ keeps jumping over the optimum.")
         )
-        message = Message("alpha_too_large", template, alpha=number(plan.alpha, 12), limit=number(limit or 0))
+        message = Message(
+            "alpha_too_large", template, alpha=in_prose(plan.alpha, 12), limit=in_prose(limit or 0)
+        )
         yield Finding(message, (auto_alpha(run),))
     if plan.batches.noisy:
         yield Finding(JITTER, (decay(run), FULL_BATCH) if plan.rule.uses_alpha else (FULL_BATCH,))
@@ -113,7 +115,7 @@ def _general_suspects(run: RunView) -> Iterator[Finding]:
     too_short = Message(
         "alpha_too_small",
         "α = {alpha} makes the steps so short that θ is still on its way.",
-        alpha=number(plan.alpha),
+        alpha=in_prose(plan.alpha),
     )
     if plan.rule.uses_alpha and plan.alpha * 10 <= suggested * (1 + 1e-9):
         yield Finding(too_short, (auto_alpha(run),))

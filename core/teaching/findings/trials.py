@@ -67,7 +67,7 @@ class Trials:
             return math.inf
         *_, third, fourth = np.array_split(self._future, 4)
         earlier, later = float(third.mean()), float(fourth.mean())
-        if not fourth.max() < earlier:  # it has levelled out
+        if not max(fourth.max(), later) < earlier * (1 - 1e-12):  # it has levelled out
             return math.inf
         # J − J* goes on shrinking by one factor each iteration; under a decay, each time their count doubles.
         shrinkings = math.log(later / max(self._ends.goal, 1e-300)) / math.log(earlier / later)

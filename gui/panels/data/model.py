@@ -108,7 +108,9 @@ class TableModel(QAbstractTableModel):
     def _take_in(self) -> None:
         experiment = self._lab.document.experiment
         self.table: Table = experiment.table
-        self.roles, self._spare = experiment.roles, not len(self.table)
+        source = self._lab.document.source
+        own_table = not (source.options or source.sample or source.lesson)  # typed here, or saved from here
+        self.roles, self._spare = experiment.roles, own_table or not len(self.table)
         self._rows, self._columns = len(self.table) + self._spare, len(self.table.columns)
 
     def _replace(self) -> None:

@@ -5,15 +5,17 @@ from PySide6.QtWidgets import QWidget
 
 from core.maths.scaling import Scaling
 from core.messages import tr
+from core.teaching import glossary
 from core.teaching.lessons import Switch
 from gui.panels.data.commands import TableCommands
+from gui.panels.data.sentence import Sentence
 from gui.panels.data.view import TableView
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.storage import Storage
 from gui.theme import Theme
 from gui.widgets.buttons import icon_button, switch
-from gui.widgets.labels import Elided
+from gui.widgets.labels import Elided, tip
 from gui.widgets.layout import column, row
 
 
@@ -23,13 +25,16 @@ class DataPanel(QWidget):
         view = self.view = TableView(lab, theme)
         commands = self.commands = TableCommands(lab, storage, view)
         self._count = Elided("", "muted")
+        self._count.setToolTip(tip(tr(glossary.ROWS)))
         hint = tr("Show the features as the descent sees them, after scaling.")
         self._scaled = switch(tr("Scaled"), hint, lambda on: lab.view.switch(Switch.SCALED, on))
         self._scaled.setObjectName("scaled")
         add = icon_button(theme, "add", tr("Add a row"), commands.add_row)
         remove = icon_button(theme, "remove", tr("Delete the selected rows"), commands.rows[1].trigger)
         foot = row(add, remove, self._count, self._scaled, spacing=3, margins=(4, 2, 4, 3))
-        self.setLayout(column(view, foot, spacing=0))
+        layout = column(row(Sentence(lab, theme), margins=(8, 6, 4, 5)), view, foot, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         view.customContextMenuRequested.connect(self._offer_for_cells)
         view.side.customContextMenuRequested.connect(self._offer_for_rows)
         view.top.customContextMenuRequested.connect(
@@ -48,7 +53,7 @@ class DataPanel(QWidget):
             else tr("N = {used:,} of {rows:,}", used=used, rows=rows)
         )
         self._scaled.setChecked(frame.on(Switch.SCALED))
-        self._scaled.setEnabled(
+        self._scaled.setVisible(
             frame.on(Switch.SCALED) or (frame.run is not None and frame.run.problem.scaling != Scaling.NONE)
         )
 

@@ -12,9 +12,10 @@ from core.teaching.explain import Working
 from core.teaching.findings.data import extrapolation
 from core.teaching.findings.diagnose import diagnose
 from core.teaching.lessons import built_in, read_lesson
+from core.teaching.markup import FORMULA
 from core.teaching.model import importance
 from core.teaching.samples import WORKED_EXAMPLES
-from core.teaching.staging import FORMULA, rehearse, stage
+from core.teaching.staging import rehearse, stage
 from core.teaching.typeset import typeset
 
 LESSONS = [read_lesson(path) for path in built_in()]
@@ -62,7 +63,7 @@ ANSWERS = {
     "7.5": "1",
     "8.1": "480",
     "8.2": "Student number",
-    "8.3": "θ₀ as descended",
+    "8.3": "θ₀ as scaled",
     "8.4": "The two rise together",
 }
 FINDINGS = {
@@ -171,12 +172,12 @@ def test_an_exercise_takes_the_right_answer_and_no_other(key):
         ("4.4", "comes to 120500"),
         ("4.4", "up to 126500"),
         ("4.5", "from 120500 to 119800"),
-        ("5.1", "from 2.6549e10 to 0"),
-        ("5.1", "below 5.007e-7"),
-        ("5.1", "θ = (1.07, 114.89, 5.32, 1.6, 6.96), and J is stuck at 1.4125e8"),
-        ("5.2", "1.3e8 times"),
+        ("5.1", "from 2.6549 × 10¹⁰ to 0"),
+        ("5.1", "below 5.007 × 10⁻⁷"),
+        ("5.1", "θ = (1.07, 114.89, 5.32, 1.6, 6.96), and J is stuck at 1.4125 × 10⁸"),
+        ("5.2", "1.3 × 10⁸ times"),
         ("5.4", "condition number is 25."),
-        ("5.5", "| α limit | 5.007e-7 | 2 |"),
+        ("5.5", "| α limit | 5.007 × 10⁻⁷ | 2 |"),
         ("5.5", "θ = (217833, 230000, 15000, 20000, −32000)"),
         ("5.6", "condition number is 1."),
         ("6.4", "| J after | 300 rows | 3000 rows |"),
@@ -209,7 +210,7 @@ def test_the_limit_lies_between_the_two_rates_shown():
     assert (outcome(under), outcome(over)) == ("converged", "diverged")
     x = np.column_stack([np.ones(12), under.problem.data.features])
     steepest = np.linalg.eigvalsh(x.T @ x / 12).max()
-    assert f"λ = {steepest:.4g}, and the limit is {2 / steepest:.4g}" in english("2.5")
+    assert f"L = {steepest:.4g}, and the limit is {2 / steepest:.4g}" in english("2.5")
 
 
 def test_momentum_is_far_quicker_and_adam_steps_by_alpha():

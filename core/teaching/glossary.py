@@ -1,0 +1,12 @@
+"""What each symbol is, with the names that other courses give it."""
+
+from core.messages import later
+
+COST = later(
+    "J is the cost: how wrong the model is over all the rows. Other courses call it the loss L, or J(w, b)."
+)
+LEAST_COST = later("J* is the lowest cost that any θ can reach on this data.")
+HYPOTHESIS = later("h is the model's prediction for a row. Other courses write f(x) or ŷ.")
+THETA = later("θ are the parameters that descent adjusts. Other courses write b for θ₀, and w for the rest.")
+ROWS = later("N is the number of rows, or training examples, in use. Other courses call it m.")
+ERROR = later("The error is h − y: the prediction less the true value.")

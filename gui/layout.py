@@ -1,0 +1,223 @@
+"""Where each panel goes."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QApplication, QSizePolicy, QSplitter, QWidget
+
+from core.messages import tr
+from core.teaching.lessons import Panel, Tab, built_in
+from gui.actions.running import RunMenu
+from gui.panels.controls import Controls
+from gui.panels.data.panel import DataPanel
+from gui.panels.inspector import Inspector
+from gui.panels.lesson import LessonPanel
+from gui.panels.messages import Messages
+from gui.panels.predict import Predict
+from gui.panels.runs import RunsTable
+from gui.panels.transport import Transport
+from gui.panels.weights import Weights
+from gui.plots.cards import Card, ContourCard, CurveCard, FitCard
+from gui.state.adviser import Adviser
+from gui.state.arrangement import TAB_NAMES, Arrangement
+from gui.state.course import Course
+from gui.state.frame import Frame
+from gui.state.lab import Lab
+from gui.state.storage import Storage
+from gui.theme import Theme
+from gui.widgets.buttons import button
+from gui.widgets.layout import column, holder, row
+from gui.widgets.tabs import Tabs
+
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+GAP = 6
+
+
+class Panels(QWidget):
+    """Everything under the menus. It holds no state, so a new language or theme simply makes another."""
+
+    def __init__(
+        self, lab: Lab, storage: Storage, course: Course, adviser: Adviser, run_menu: RunMenu, theme: Theme
+    ) -> None:
+        super().__init__()
+        self._lab, self._course, self._theme = lab, course, theme
+        self.arrangement = Arrangement(lab, course)
+        self._arranged: object = None
+        self._usual_sizes: dict[str, QByteArray] | None = None  # put by while the panels are otherwise
+        self.lesson, self.data = LessonPanel(course, theme), DataPanel(lab, storage, theme)
+        self._controls = Controls(lab, adviser, theme)
+        self.messages = Messages(lab, theme, (lab.worker, storage.writer))
+        self._inspector = Inspector(lab, theme)
+        self.tabs: dict[Tab, Inspector | Weights | Predict | RunsTable] = {
+            Tab.STEP: self._inspector,
+            Tab.WEIGHTS: Weights(lab, theme),
+            Tab.PREDICT: Predict(lab, theme),
+            Tab.RUNS: RunsTable(lab, theme, run_menu.pin, run_menu.comparisons),
+        }
+        self._step_tools = holder(row(*self._inspector.tools, spacing=3))
+        self._readings = Tabs(theme, self._step_tools)
+        for name, tab in self.tabs.items():
+            self._readings.pages.addTab(tab, tr(TAB_NAMES[name]))
+        self._invitation = button(
+            tr("New here? Start lesson 1"), partial(course.open, built_in()[0]), role="link"
+        )
+        self._invitation.setObjectName("start_lessons")
+        # The table is beside the lesson's tab, unless the page is about it.
+        self._side, self._data_beside = Tabs(theme, self._invitation), Tabs(theme)
+        self._side.pages.addTab(self.lesson, tr("Lesson"))
+        self._side.pages.addTab(self.data, tr("Data"))
+        contour, fit, curve = ContourCard(lab, theme), FitCard(lab, theme), CurveCard(lab, theme)
+        self.plots = [contour.plot, fit.plot, curve.plot]
+        self._cards: dict[Panel, Card | Tabs] = {
+            Panel.CONTOUR: contour,
+            Panel.FIT: fit,
+            Panel.CURVE: curve,
+            Panel.TABS: self._readings,
+            Panel.DATA: self._data_beside,
+            Panel.PAGE: self._side,
+        }
+        self._lay_out(Transport(lab, adviser, theme, run_menu.transport))
+        for panel, card in self._cards.items():
+            card.fill_wanted.connect(partial(self.arrangement.fill, panel))
+        self._readings.pages.currentChanged.connect(self._choose_tab)
+        lab.drawn.connect(self._draw)
+        lab.view.revealed.connect(self._show_data)
+        course.changed.connect(self._follow_course)
+
+    def start(self, sizes: Mapping[str, QByteArray]) -> None:
+        """Called once it has a parent, since showing a part before would make that a window."""
+        self._restore(sizes)
+        self._follow_course()
+        self.messages.start()
+
+    @property
+    def sizes(self) -> dict[str, QByteArray]:
+        """Of each splitter, as the user has set them."""
+        return self._usual_sizes or {name: splitter.saveState() for name, splitter in self._splitters.items()}
+
+    def reset(self) -> None:
+        self.arrangement.reset()
+        self._usual_sizes, self._arranged = self._default_sizes, None
+        self._lab.redraw()
+
+    def fill_with_active(self) -> None:
+        """The panel under the pointer, or else the one with the keyboard's focus."""
+        shown = {panel: card for panel, card in self._cards.items() if card.isVisible()}
+        focus = QApplication.focusWidget() or self
+        active = [panel for panel, card in shown.items() if card.underMouse()]
+        active += [panel for panel, card in shown.items() if card.isAncestorOf(focus)]
+        self.arrangement.fill([*active, *shown][0])
+
+    def reframe(self) -> None:
+        for plot in self.plots:
+            plot.reframe()
+
+    def _lay_out(self, transport: QWidget) -> None:
+        cards, presenting = self._cards, self._theme.presenting
+        self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self._side.setMinimumHeight(self._theme.px(170))
+        top = _split(ACROSS, {cards[Panel.CONTOUR]: 500, cards[Panel.FIT]: 500})
+        bottom = _split(ACROSS, {cards[Panel.CURVE]: 400, self._readings: 600, self._data_beside: 500})
+        left = column(self._side, *([] if presenting else [self._controls]), spacing=GAP)
+        left.setStretch(0, 1)
+        rows = _split(DOWN, {top: 490, bottom: 510})
+        right = column(rows, self.messages, *([self._controls] if presenting else []), spacing=GAP)
+        right.setStretch(0, 1)
+        self._left, self._right = holder(left), holder(right)
+        main = _split(
+            ACROSS, {self._left: 480 if presenting else 362, self._right: 782 if presenting else 900}
+        )
+        main.setStretchFactor(1, 1)
+        self._splitters = {"top": top, "bottom": bottom, "rows": rows, "main": main}
+        for name, splitter in self._splitters.items():
+            splitter.setObjectName(name)
+        self._default_sizes = self.sizes
+        layout = column(transport, main, spacing=GAP - 2, margins=(GAP, 0, GAP, GAP))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _restore(self, sizes: Mapping[str, QByteArray]) -> None:
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(sizes[name])
+
+    def _draw(self, frame: Frame) -> None:
+        """Of the tabs, only the one in front is drawn."""
+        self._arrange(frame.options.filled)
+        tab = self.tabs[frame.options.tab]
+        self._readings.pages.setCurrentWidget(tab)
+        self._step_tools.setVisible(tab is self._inspector)
+        if not self._readings.isHidden():
+            tab.draw(frame)
+
+    def _arrange(self, filled: Panel | None) -> None:
+        panels, picked, in_lesson = (
+            self.arrangement.panels,
+            self.arrangement.picked,
+            self._course.lesson is not None,
+        )
+        if (panels, picked, in_lesson, filled) == self._arranged:
+            return
+        self._arranged = panels, picked, in_lesson, filled
+        wanted = set(panels) if picked else set(panels) - {Panel.DATA}
+        if in_lesson or (Panel.DATA in panels and not picked):
+            wanted.add(Panel.PAGE)
+        self._place_data(beside=Panel.DATA in wanted)
+        shown = {filled} if filled else wanted
+        self._put_by_sizes(usual=not picked and not filled)
+        for panel, card in self._cards.items():
+            card.setVisible(panel in shown)
+            card.fill.show_filled(filled is not None)
+        self._controls.setVisible(Panel.ALPHA in shown)
+        self._left.setVisible(Panel.PAGE in shown or (Panel.ALPHA in shown and not self._theme.presenting))
+        self._right.setVisible(filled is not Panel.PAGE)
+        self._splitters["top"].setVisible(bool(shown & {Panel.CONTOUR, Panel.FIT}))
+        self._splitters["bottom"].setVisible(bool(shown & {Panel.CURVE, Panel.DATA, Panel.TABS}))
+        for widget in (self._side.pages.tabBar(), self._side.corner):
+            widget.setVisible(not (picked and self._theme.presenting))
+        if picked:
+            self._share_evenly(len(shown - {Panel.PAGE, Panel.ALPHA, Panel.MESSAGES}), in_lesson)
+
+    def _put_by_sizes(self, *, usual: bool) -> None:
+        if not usual:
+            self._usual_sizes = self.sizes
+        elif self._usual_sizes:
+            self._restore(self._usual_sizes)
+            self._usual_sizes = None
+
+    def _share_evenly(self, count: int, beside_page: bool) -> None:
+        """Two panels are stacked beside a page, and stand side by side without one."""
+        self._restore(self._default_sizes | {"main": self.sizes["main"]})
+        for name in ("top", "bottom", "rows") if count <= 2 else ():
+            self._splitters[name].setOrientation(DOWN if beside_page else ACROSS)
+            self._splitters[name].setSizes([1000] * self._splitters[name].count())
+
+    def _place_data(self, *, beside: bool) -> None:
+        pages = (self._data_beside if beside else self._side).pages
+        if pages.indexOf(self.data) < 0:
+            pages.addTab(self.data, tr("Data"))
+
+    def _choose_tab(self, index: int) -> None:
+        if (name := list(self.tabs)[index]) != self._lab.view.options.tab:
+            self._lab.view.set(tab=name)
+
+    def _show_data(self) -> None:
+        if self._theme.presenting or not self.arrangement.picked:
+            self.arrangement.show(Panel.DATA)
+        self._side.pages.setCurrentWidget(self.data)
+        self.data.view.setFocus()
+
+    def _follow_course(self) -> None:
+        in_lesson = self._course.lesson is not None
+        self._side.pages.setTabVisible(0, in_lesson)
+        self._invitation.setVisible(not self._course.started and not in_lesson)
+        self._draw(self._lab.frame)
+        self._side.pages.setCurrentWidget(self.lesson if in_lesson else self.data)
+
+
+def _split(orientation: Qt.Orientation, sizes: Mapping[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter

@@ -1,0 +1,154 @@
+"""What is being fitted, as one sentence of choices."""
+
+import re
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
+
+from core.maths.scaling import Scaling
+from core.messages import listed, shortened, tr
+from core.notation import number
+from core.teaching.names import SCALING_NAMES
+from gui.state.lab import Lab
+from gui.theme import Theme
+from gui.widgets.buttons import button
+from gui.widgets.commands import action
+from gui.widgets.fields import Choice
+from gui.widgets.labels import label, tip, unmarked
+from gui.widgets.layout import Flow, column
+from gui.widgets.sheet import Grid, Sheet
+
+WIDEST = 170  # pixels, of one choice
+_SYMBOLS = {  # of what is subtracted, and what is divided by
+    Scaling.MINMAX: ("min", "(max − min)"),
+    Scaling.MEAN: ("μ", "(max − min)"),
+    Scaling.STANDARD: ("μ", "σ"),
+    Scaling.SAMPLE: ("μ", "σ"),
+}
+
+
+class _Checklist(QMenu):
+    """It stays open while its entries are ticked."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if command := self.actionAt(event.position().toPoint()):
+            command.trigger()
+        else:
+            super().mouseReleaseEvent(event)
+
+
+class Sentence(QWidget):
+    def __init__(self, lab: Lab, theme: Theme) -> None:
+        super().__init__()
+        self._lab, self._theme = lab, theme
+        self._targets: dict[int, str] = {}
+        self._target = Choice(tr("The column to predict"), self._choose_target)
+        scalings = {scaling: tr(name) for scaling, name in SCALING_NAMES.items()}
+        self._scaling = Choice(tr("Scaling"), self._choose_scaling, scalings)
+        self._scaling.setToolTip(
+            tip(
+                tr(
+                    "Scaling brings the features to similar ranges, which makes descent faster. "
+                    "It changes θ and the α that suits, but not the fitted line."
+                )
+            )
+        )
+        self._features, checklist = QPushButton(), _Checklist(self)
+        self._features.setProperty("role", "menu")
+        self._features.setAccessibleName(tr("The columns to predict from"))
+        self._features.setMenu(checklist)
+        checklist.aboutToShow.connect(partial(self._list_features, checklist))
+        self._statistics = button("", self._show_statistics, tr("Show how each feature is scaled."), "link")
+        self._unused = button("", self._features.showMenu, role="link")
+        for name, widget in (
+            ("target_column", self._target),
+            ("feature_columns", self._features),
+            ("scaling", self._scaling),
+            ("statistics", self._statistics),
+            ("unused_columns", self._unused),
+        ):
+            widget.setObjectName(name)
+        for choice in (self._target, self._scaling):
+            choice.fit_to_choice(theme.px(WIDEST))
+        slots: dict[str, QWidget] = {"{target}": self._target, "{features}": self._features}
+        pieces = filter(None, map(str.strip, re.split(r"(\{\w+\})", tr("Predict {target} from {features}"))))
+        words = [slots.get(piece) or label(piece) for piece in pieces]
+        self.setLayout(Flow(*words, self._scaling, self._statistics, self._unused, spacing=4))
+        for signal in (lab.document.edited, lab.document.replaced, lab.runs.changed, lab.worker.changed):
+            signal.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        experiment = self._lab.document.experiment
+        columns, roles, scaling = experiment.table.columns, experiment.roles, experiment.settings.scaling
+        targets = {
+            j: shortened(each.name) for j, each in enumerate(columns) if each.numeric or j == roles.target
+        }
+        if targets != self._targets:
+            self._targets = targets
+            self._target.offer(targets)
+        self._target.choose(roles.target)
+        self._scaling.choose(scaling)
+        names = [columns[j].name for j in roles.features]
+        text = listed(names) or tr("nothing yet")
+        if len(names) > 1 and self.fontMetrics().horizontalAdvance(text) > self._theme.px(WIDEST):
+            text = tr("{count} features", count=len(names))
+        self._features.setText(unmarked(shortened(text, 28)))
+        self._features.setToolTip(tip(listed(names, 40) or self._features.accessibleName()))
+        self._statistics.setText(
+            ", ".join(_SYMBOLS[scaling]).replace("(max − min)", "max") if scaling in _SYMBOLS else ""
+        )
+        self._statistics.setVisible(scaling in _SYMBOLS and self._lab.runs.current is not None)
+        unused = [
+            each.name for j, each in enumerate(columns) if j != roles.target and j not in roles.features
+        ]
+        count = len(unused)
+        self._unused.setText(
+            tr("1 column unused") if count == 1 else tr("{count} columns unused", count=count)
+        )
+        self._unused.setToolTip(tip(listed(unused, 40)))
+        self._unused.setVisible(bool(unused))
+        self.setEnabled(not self._lab.loading)
+
+    def _choose_target(self, j: int) -> None:
+        self._lab.set_roles(self._lab.document.experiment.roles.with_target(j))
+
+    def _choose_scaling(self, scaling: str) -> None:
+        self._lab.set_settings({"scaling": scaling})
+
+    def _list_features(self, menu: QMenu) -> None:
+        experiment = self._lab.document.experiment
+        menu.clear()
+        for j, each in enumerate(experiment.table.columns):
+            if j != experiment.roles.target:
+                name = unmarked(shortened(each.name))
+                command = action(
+                    menu, name if each.numeric else tr("{name} (text)", name=name), partial(self._toggle, j)
+                )
+                command.setCheckable(True)
+                command.setChecked(j in experiment.roles.features)
+                menu.addAction(command)
+
+    def _toggle(self, j: int) -> None:
+        roles = self._lab.document.experiment.roles
+        self._lab.set_roles(roles.with_feature(j, j not in roles.features))
+
+    def _show_statistics(self) -> None:
+        if not (run := self._lab.frame.run) or run.problem.scaling not in _SYMBOLS:
+            return
+        scaler, (offset, spread) = run.problem.scaler, _SYMBOLS[run.problem.scaling]
+        parts = zip(run.problem.data.names, scaler.offset.tolist(), scaler.spread.tolist(), strict=True)
+        cells = [[shortened(name), number(low, 7), number(width, 7)] for name, low, width in parts]
+        sheet = Sheet(tr("Scaling"), self._theme)
+        sheet.fill(Grid(("x", offset, spread), len(cells), lambda first, stop: cells[first:stop], words=(0,)))
+        popup = QFrame(self, Qt.WindowType.Popup)
+        popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        popup.setProperty("role", "card")
+        popup.setLayout(
+            column(label(f"x′ = (x − {offset}) / {spread}", "title"), sheet, margins=(10, 8, 10, 8))
+        )
+        popup.resize(self._theme.px(360), sheet.height_for(min(len(cells), 12)) + sheet.line + 26)
+        popup.move(self.mapToGlobal(self.rect().bottomLeft()))
+        popup.show()

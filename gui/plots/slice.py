@@ -1,0 +1,59 @@
+"""J against one θⱼ, with the tangent and the hops: the picture with which courses explain α."""
+
+import numpy as np
+
+from core.maths.cost import Matrix, Vector
+from core.messages import tr
+from core.notation import number, sub
+from core.training.run import RunView
+from gui.plots.landscape import first_steps
+from gui.state.frame import Frame
+from gui.theme import faded
+from gui.widgets.canvas import TOP, Canvas
+
+MOST_HOPS = 40
+EARLIER_CURVES = 2
+POINTS = 61
+
+
+class Slice:
+    """The curve holds the other θ where they now are, so the tangent's slope is the partial derivative."""
+
+    def __init__(self, run: RunView, j: int) -> None:
+        self.j, self._f = j, run.problem.objective
+        opening = first_steps(run).record
+        first_cost, least = float(opening.costs[0]), self._f.least_cost
+        near = opening.costs <= 3 * first_cost  # a run that blows up soon leaves the view
+        places = np.append(opening.thetas[near, j], self._f.optimum[j])
+        middle = self._f.optimum[j]
+        reach = np.abs(places - middle).max() or self._f.natural_sizes[j]
+        top = max(float(opening.costs[near].max(initial=first_cost)), 2 * least) or 1.0
+        self.box = np.array([[middle - 1.35 * reach, -0.07 * top], [middle + 1.35 * reach, 1.3 * top]])
+
+    def paint(self, canvas: Canvas, frame: Frame) -> None:
+        if not (run := frame.run):
+            return
+        theme, now, colour = canvas.theme, frame.iteration, canvas.theme.runs[frame.style]
+        for k in range(max(0, now - EARLIER_CURVES), now):
+            canvas.line(self._curve(run.record.thetas[k], canvas.box), faded(theme.points, 0.22), 1.2)
+        theta, cost = run.record.thetas[now], run.record.costs[now]
+        canvas.line(self._curve(theta, canvas.box), theme.points, 2)
+        marks = np.arange(max(0, now - MOST_HOPS), now + 1)
+        hops = np.column_stack([run.record.thetas[marks, self.j], run.record.costs[marks]])
+        canvas.line(hops, colour, 1.6)
+        canvas.dots(hops, colour, 5.5, apart=5)
+        with np.errstate(all="ignore"):
+            slope = float(self._f.whole.gradient(theta)[self.j])
+            along = np.array([1, slope]) * 70 * theme.scale / np.hypot(*(canvas.scale * (1, slope)))
+            canvas.line([hops[-1] - along, hops[-1] + along], theme.text, 1.4, dashed=True)
+        canvas.mark((theta[self.j], cost), frame.style)
+        if not frame.secret:
+            text = f"∂J/∂{sub('θ', self.j)} = {number(0 if run.has_arrived(now) else slope)}"
+            canvas.label(hops[-1], text, theme.text, (-1 if slope < 0 else 1, 1))
+        canvas.caption(tr("The other θ stay as they are now."), TOP)
+
+    def _curve(self, theta: Vector, box: Matrix) -> Matrix:
+        thetas = np.tile(theta, (POINTS, 1))
+        thetas[:, self.j] = np.linspace(box[0, 0], box[1, 0], POINTS)
+        with np.errstate(all="ignore"):
+            return np.column_stack([thetas[:, self.j], self._f.whole.costs(thetas)])

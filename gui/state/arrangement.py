@@ -1,0 +1,79 @@
+"""Which panels are in view."""
+
+from core.messages import later
+from core.teaching.lessons import Panel, Tab
+from gui.state.course import Course
+from gui.state.lab import Lab
+
+MAIN_PANELS = (Panel.CONTOUR, Panel.FIT, Panel.CURVE, Panel.TABS)
+USUAL = (*MAIN_PANELS, Panel.DATA, Panel.ALPHA)
+TAB_NAMES = {
+    Tab.STEP: later("This step"),
+    Tab.WEIGHTS: later("Weights"),
+    Tab.PREDICT: later("Predict"),
+    Tab.RUNS: later("Runs"),
+}
+PANEL_NAMES = {
+    Panel.DATA: later("Data"),
+    Panel.ALPHA: later("Learning rate α"),
+    Panel.CONTOUR: later("Cost contour"),
+    Panel.FIT: later("Fitted line"),
+    Panel.CURVE: later("Learning curve"),
+    Panel.TABS: later("This step and the other tabs"),
+}
+MOST_PRESENTED = 2  # α aside
+
+
+class Arrangement:
+    """The user's own choice is a preference. A page's or a presenter's lasts only while they do."""
+
+    def __init__(self, lab: Lab, course: Course) -> None:
+        self._lab, self._course = lab, course
+
+    @property
+    def picked(self) -> bool:
+        """Whether a page or a presenter has chosen the panels."""
+        in_lesson = self._course.lesson is not None and self._lab.view.options.panels is not None
+        return in_lesson or self._lab.preferences.presenting
+
+    @property
+    def panels(self) -> tuple[Panel, ...]:
+        options, preferences = self._lab.view.options, self._lab.preferences
+        if not self.picked:
+            hidden = preferences.get("hidden_panels").split()
+            return tuple(panel for panel in USUAL if panel not in hidden)
+        about_a_tab = self._course.lesson is not None and options.tab is not Tab.STEP
+        panels = options.panels
+        if panels is None:
+            panels = (Panel.CONTOUR, Panel.TABS if about_a_tab else Panel.FIT, Panel.ALPHA)
+        large = [panel for panel in panels if panel in (*MAIN_PANELS, Panel.DATA)]
+        too_many = large[MOST_PRESENTED:] if preferences.presenting else []
+        return tuple(panel for panel in panels if panel not in too_many)
+
+    def show(self, panel: Panel, wanted: bool = True) -> None:
+        """While presenting, a third panel takes the second's place. The last plot or tab cannot be hidden."""
+        panels = [each for each in self.panels if each is not panel or wanted]
+        if wanted and panel not in panels:
+            panels.insert(min(1, len(panels)), panel)
+        if not set(panels) & {*MAIN_PANELS, *([Panel.DATA] if self.picked else [])}:
+            panels = list(self.panels)
+        if not self.picked:
+            hidden = " ".join(each for each in USUAL if each not in panels)
+            if hidden != self._lab.preferences.get("hidden_panels"):
+                self._lab.preferences.set("hidden_panels", hidden)
+        options = self._lab.view.options
+        filled = panel if options.filled is panel and wanted else None
+        self._lab.view.set(panels=tuple(panels) if self.picked else options.panels, filled=filled)
+
+    def show_tab(self, tab: Tab) -> None:
+        self._lab.view.set(tab=tab)
+        self.show(Panel.TABS)
+
+    def fill(self, panel: Panel) -> None:
+        """Let a panel fill the window, or go back if one does."""
+        self._lab.view.set(filled=None if self._lab.view.options.filled else panel)
+
+    def reset(self) -> None:
+        stage = self._course.stage
+        self._lab.preferences.set("hidden_panels", "")
+        self._lab.view.set(panels=stage.page.panels if stage else None, filled=None)
