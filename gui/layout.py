@@ -117,6 +117,7 @@ class Panels(QWidget):
         cards, presenting = self._cards, self._theme.presenting
         self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._side.setMinimumHeight(self._theme.px(170))
+        self._readings.setMinimumHeight(self._theme.px(170))
         top = _split(ACROSS, {cards[Panel.CONTOUR]: 500, cards[Panel.FIT]: 500})
         bottom = _split(ACROSS, {cards[Panel.CURVE]: 400, self._readings: 600, self._data_beside: 500})
         left = column(self._side, *([] if presenting else [self._controls]), spacing=GAP)
@@ -189,8 +190,13 @@ class Panels(QWidget):
         """Two panels are stacked beside a page, and stand side by side without one."""
         self._restore(self._default_sizes | {"main": self.sizes["main"]})
         for name in ("top", "bottom", "rows") if count <= 2 else ():
-            self._splitters[name].setOrientation(DOWN if beside_page else ACROSS)
-            self._splitters[name].setSizes([1000] * self._splitters[name].count())
+            splitter = self._splitters[name]
+            splitter.setOrientation(DOWN if beside_page else ACROSS)
+            wide = [not beside_page and self._holds_tabs(splitter.widget(k)) for k in range(splitter.count())]
+            splitter.setSizes([1600 if each else 1000 for each in wide])
+
+    def _holds_tabs(self, part: QWidget | None) -> bool:
+        return part is not None and part.isAncestorOf(self._readings) and not self._readings.isHidden()
 
     def _place_data(self, *, beside: bool) -> None:
         pages = (self._data_beside if beside else self._side).pages

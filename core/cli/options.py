@@ -20,7 +20,7 @@ _SETTINGS = {
     "batching": ("|".join(CHOICES["batching"]), later("rows of one iteration (default: full)")),
     "batch_size": ("B", later("rows in a batch")),
     "seed": ("S", later("seed of the batches and of a random start (default: 0)")),
-    "start": ("T0,T1,…|random", later("starting θ, in the units descended (default: zeros)")),
+    "start": ("T0,T1,…|random", later("starting θ, for the scaled features (default: zeros)")),
     "iterations": ("K", later("the most updates to make (default: 10000)")),
     "tolerance": ("T", later("converged once J − J* ≤ T · var(y)/2; 0 never stops early (default: 1e-12)")),
 }

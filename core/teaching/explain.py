@@ -128,7 +128,7 @@ class Working:
         return lines
 
     def title(self) -> str:
-        return tr("Iteration {now:,} → {next:,}", now=self.iteration, next=self.iteration + 1)
+        return tr("Iteration {now} → {next}", now=self.iteration, next=self.iteration + 1)
 
     def text(self) -> str:
         """The whole step, with tabs between the table's cells."""

@@ -37,7 +37,8 @@ def prepared(text: str) -> Markdown:
             return f"{stars}{first}{_MARKS.sub(mended, inner)}{last}{stars}"
         return r"\*" if found["star"] else found[0]
 
-    return Markdown(_MARKS.sub(mended, text), maths)
+    captioned = text.replace("![](", "![.](")  # Qt drops a picture that has no description
+    return Markdown(_MARKS.sub(mended, captioned), maths)
 
 
 def picture_path(folder: Path, name: str) -> Path | None:

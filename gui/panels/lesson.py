@@ -147,13 +147,14 @@ class LessonPanel(QWidget):
         if self.exercise:
             self.exercise.show_attempt(self._course.attempt)
         if focused or self._theme.presenting:
-            inputs = (*self.exercise.choices, self.exercise.answer) if self.exercise else (self.next,)
-            inputs[0].setFocus()
+            # A choice with the focus would look chosen. From the page, Tab reaches the first.
+            (self.exercise.answer if self.exercise and not self.exercise.choices else body).setFocus()
 
     def _fit(self) -> None:
+        bar = self.page.verticalScrollBar().sizeHint().width()  # once there, it narrows the page and stays
         for size in (size for size in self._sizes if size < self.size_of_type):
             body, room = self.page.widget(), self.page.maximumViewportSize()
-            if not (body and self.isVisible()) or body.heightForWidth(room.width()) <= room.height():
+            if not (body and self.isVisible()) or body.heightForWidth(room.width() - bar) <= room.height():
                 break
             self._set(size)
 

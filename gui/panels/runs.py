@@ -59,7 +59,7 @@ class RunsTable(QWidget):
                 headings,
                 len(cells),
                 lambda first, stop: cells[first:stop],
-                words=(0, len(headings) - 1),
+                words=(len(headings) - 1, 0),
                 tips={
                     j: tr(glossary.COST if name == "J" else glossary.THETA)
                     for j, name in enumerate(headings)
@@ -72,22 +72,25 @@ class RunsTable(QWidget):
         )
         self._pin.setEnabled(frame.run is not None)
         self._unpin.setEnabled(bool(frame.pinned))
-        self._details.setText(details := self._describe(frame))
+        details = self._describe(frame)
+        if sub("θ", 0) in headings and (scalings := _scalings(frame)) != {Scaling.NONE}:
+            units = (
+                tr("θ is for the scaled features.") if len(scalings) == 1 else tr("θ is in original units.")
+            )
+            details = f"{units}\n{details}".strip()
+        self._details.setText(details)
         self._details.setVisible(bool(details))
 
     def _cells(self, shown: Shown, frame: Frame) -> dict[str, str]:
         """By heading. Runs of several scalings give θ in original units, which alone can be compared."""
         run, at = shown.run, shown.at(frame.cursor)
         name = tr("{name} (current)", name=shown.name) if shown.current and frame.pinned else shown.name
-        cells = {tr("run"): name, tr("iteration"): f"{at:,}"}
+        cells = {tr("run"): name, tr("iteration"): str(at)}
         if frame.has_small_batches:
-            cells[tr("examples used")] = f"{int(run.rows_read(np.array(at))):,}"
+            cells[tr("examples used")] = str(int(run.rows_read(np.array(at))))
         elif run.problem.parameters <= MOST_PARAMETERS and shown.comparability.paths:
-            scalings = {each.run.problem.scaling for each in frame.shown if each.comparability.paths}
-            theta = run.record.thetas[at] if len(scalings) == 1 else run.weights(at)
-            scaled = scalings != {Scaling.NONE} and len(scalings) == 1
-            for j, value in enumerate(theta.tolist()):
-                cells[tr("{theta} scaled", theta=sub("θ", j)) if scaled else sub("θ", j)] = number(value)
+            theta = run.record.thetas[at] if len(_scalings(frame)) == 1 else run.weights(at)
+            cells |= {sub("θ", j): number(value) for j, value in enumerate(theta.tolist())}
         return cells | {"J": padded(run.record.costs[at]), tr("outcome"): shown.outcome(frame.cursor).text}
 
     def _describe(self, frame: Frame) -> str:
@@ -113,3 +116,7 @@ class RunsTable(QWidget):
         doomed = next((run for run in runs.pinned if run.key is chosen), runs.pinned[-1])
         self.sheet.clearSelection()
         runs.repin([run for run in runs.pinned if run is not doomed])
+
+
+def _scalings(frame: Frame) -> set[Scaling]:
+    return {shown.run.problem.scaling for shown in frame.shown if shown.comparability.paths}

@@ -104,11 +104,11 @@ class Transport(QWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        """On a projector, the hint takes the speed's place."""
-        crowded = self.width() < self._theme.px(1000)
-        self._speed_name.setVisible(not crowded)
+        """On a small screen, the hint takes the speed's place."""
+        has_room = self._more.isHidden() or self.width() >= self._theme.px(1450)
+        self._speed_name.setVisible(has_room and self.width() >= self._theme.px(1000))
         for widget in (self._speed, self._pace):
-            widget.setVisible(not crowded or self._more.isHidden())
+            widget.setVisible(has_room)
 
     def _button(self, name: str, command: QAction) -> QToolButton:
         widget = QToolButton()

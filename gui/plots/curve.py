@@ -33,6 +33,7 @@ class Curve(Plot):
         super().__init__("curve", tr("Learning curve"), theme)
         self._lab = lab
         self._subject: Hashable = None
+        self._on_ghost: list[Vector] = []  # places in view
         self._extremes: dict[
             object, tuple[int, float, float]
         ] = {}  # by key: iterations seen, lowest J, highest J
@@ -79,8 +80,7 @@ class Curve(Plot):
         if frame.ghost:
             trace = self._trace(canvas, frame.ghost.run, 0, frame.ghost.run.last)
             canvas.line(trace, faded(self.theme.muted, 0.45), 1.2)
-            if seen := [place for place in trace[:: len(trace) // 12 + 1] if canvas.sees(place)]:
-                canvas.label(seen[len(seen) // 2], tr("previous run"), self.theme.muted)
+            self._on_ghost = [place for place in trace[:: len(trace) // 12 + 1] if canvas.sees(place)]
 
     def hover(self, place: Vector | None) -> None:
         run, text = self.frame and self.frame.run, ""
@@ -112,6 +112,8 @@ class Curve(Plot):
             canvas.mark(self._places(each, np.array([at]))[0], shown.style)
         if frame.pinned:
             canvas.legend([(shown.name, shown.style) for shown in frame.shown if shown.comparability.costs])
+        if frame.ghost and self._on_ghost:
+            canvas.label(self._on_ghost[len(self._on_ghost) // 2], tr("previous run"), theme.muted)
         if run:
             self._paint_changes(canvas, run)
 

@@ -186,7 +186,10 @@ class Runs(QObject):
     def _publish(self, ghost: RunView | None) -> None:
         self.driven = tuple(run for run in self.all if self._comparability(run).costs)
         self._described, self.cursor, self.ghost = None, min(self.cursor, self.last), None
-        if ghost and (comparable := self._comparability(ghost)).costs:
+        pinned_too = ghost and any(
+            (run.problem, run.segments) == (ghost.problem, ghost.segments) for run in self._styles
+        )
+        if ghost and not pinned_too and (comparable := self._comparability(ghost)).costs:
             self.ghost = Shown(ghost, 0, "", comparable)
         self.changed.emit()
         while self.waiting and not self.pending:

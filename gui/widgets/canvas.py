@@ -50,7 +50,8 @@ class Canvas:
             return pixels if (reach <= FAR).all() else pixels * np.minimum(1, FAR / reach)
 
     def sees(self, point: Any) -> bool:
-        return self.rect.contains(*self.pixels(point).tolist())
+        x, y = self.pixels(point).tolist()
+        return math.isfinite(x + y) and self.rect.contains(x, y)  # Qt finds NaN inside any rectangle
 
     def line(self, points: Any, colour: Colour, width: float = 2, *, dashed: bool = False) -> None:
         pixels = _thinned(self.pixels(points), 2)
@@ -95,7 +96,7 @@ class Canvas:
         self, point: Any, style: int, size: float = 11, *, hollow: bool = False, colour: str = ""
     ) -> None:
         centre = QPointF(*self.pixels(point).tolist())
-        if self.rect.adjusted(-8, -8, 8, 8).contains(centre):
+        if math.isfinite(centre.x() + centre.y()) and self.rect.adjusted(-8, -8, 8, 8).contains(centre):
             colour = colour or self.theme.runs[style]
             self.crowding.add_mark(centre, size * self.theme.weight**0.7)
             inks = (self.theme.surface, colour) if hollow else (colour, self.theme.surface)
@@ -122,9 +123,9 @@ class Canvas:
 
     def label(self, point: Any, text: str, colour: Colour, away: Sequence[float] | Vector = (1, -1)) -> None:
         """Text beside a point, towards `away` on the screen if it is in view and uncrowded there."""
-        x, y = self.pixels(point).tolist()
-        if not self.rect.contains(x, y):
+        if not self.sees(point):
             return
+        x, y = self.pixels(point).tolist()
         metrics, gap = self.painter.fontMetrics(), 7 * self.theme.weight**0.7
         width, height = metrics.horizontalAdvance(text) + 2, metrics.height()
         first_x, first_y = (math.copysign(1, value) for value in away)

@@ -70,7 +70,7 @@ def test_the_summary_gives_the_equation_in_either_language(fit):
     status, text, errors = fit(POINTS, "--rule", "newton")
     assert (status, errors) == (0, "")
     assert "Converged" in text
-    assert "y = 0.666667 + 1.5 × x" in text
+    assert "y = 0.666667 + 1.5x" in text
     assert "收敛" in fit(POINTS, "--lang", "zh_CN")[1]
 
 

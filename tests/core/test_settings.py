@@ -5,7 +5,8 @@ import math
 import pytest
 
 from core import InputError
-from core.notation import equation, exact, number, padded
+from core.messages import Listed, Message, set_language, tr
+from core.notation import equation, exact, in_prose, number, padded
 from core.training.settings import Settings
 from core.typed import typed_setting
 
@@ -64,4 +65,18 @@ def test_numbers_are_written_as_people_write_them():
     shown = list(map(number, [217833.33, -0.0298491, 2.6549e10, math.inf, math.nan]))
     assert shown == ["217833", "−0.029849", "2.6549e10", "∞", "NaN"]
     assert padded(7.5) == "7.5000"
-    assert equation("y", ["a", "b"], [1, -2, 0.5]) == "y = 1 − 2 × a + 0.5 × b"
+    assert padded(64471622.0) == number(64471622.0) == "64471622"
+    assert [in_prose(value, 3) for value in (2.6549e10, 1e-7, 0.5)] == [
+        "2.65\u00a0×\u00a010¹⁰",
+        "10⁻⁷",
+        "0.5",
+    ]
+    assert equation("y", ["x", "area", "z"], [1, -2, 0.5, 1e-7]) == "y = 1 − 2x + 0.5 × area + 1e-7 × z"
+
+
+def test_chinese_lists_names_with_its_own_mark_and_no_spaces():
+    message = Message("any", "Stop using {names}", names=Listed(["面积", "房龄"]))
+    assert str(message) == "Stop using 面积, 房龄"
+    set_language("zh_CN")
+    assert str(message) == "不再使用面积、房龄"
+    assert tr("Stop using {names}", names="age") == "不再使用 age"

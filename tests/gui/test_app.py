@@ -86,7 +86,7 @@ def test_language_and_theme_change_at_once_keep_the_run_and_are_remembered(launc
     app.do("language_zh_CN")
     app.do("theme_dark")
     assert (app.text("iteration"), app.cost, app.table.cells.table.columns[1].name) == (
-        "迭代 2",
+        "已迭代 2 次",
         cost,
         "车费",
     )
@@ -158,6 +158,8 @@ def test_extreme_data_gives_a_result_or_a_message_in_every_view(app, tmp_path, c
         app.fill("alpha", alpha)
         app.press("F7", "F7")
         assert app.iteration > 0 or app.message
-        for tab, switch in zip("1234", ("bowl", "bowl", "equal_axes", "linear_cost"), strict=True):
+        for tab, view in zip("1234", ("bowl", "slice", "", ""), strict=True):
             app.press(f"Ctrl+{tab}")
+            app.choose("cost_view", view)
+        for switch in ("equal_axes", "linear_cost"):
             app.click(switch)

@@ -1,7 +1,7 @@
 """The lessons, in the real window."""
 
 import pytest
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QImage, QTextDocument
 from PySide6.QtWidgets import QLabel
 
 from core.teaching.lessons import built_in, read_lesson
@@ -93,6 +93,7 @@ def test_a_saved_page_is_an_experiment_like_any_other(app, tmp_path, choose_file
     app.do("lesson_2")
     choose_file(tmp_path / "page.descent")
     app.do("save")
+    app.do("panel_alpha")
     app.fill("alpha", "0.05")
     asked = app.answering(Button.Cancel)
     app.click(app.panels.lesson.next)
@@ -107,3 +108,85 @@ def test_other_data_closes_a_lesson_unless_its_page_asks_for_it(app):
     app.click(app.panels.lesson.next)
     app.do("sample_taxi")
     assert app.panels.lesson.isVisible()
+
+
+def test_answers_survive_turning_the_page_and_closing_the_window(launch):
+    app = launch()
+    app.do("lesson_1")
+    app.fill(app.panels.lesson.exercise.answer, "1.5")
+    app.press("PgDown", "PgUp")
+    again = launch()
+    again.do("lesson_1")
+    for each in (app, again):
+        exercise = each.panels.lesson.exercise
+        assert (exercise.answer.text(), exercise.verdict.text()[0]) == ("1.5", "✓")
+
+
+def test_turning_the_pages_alone_earns_no_tick(app):
+    app.do("lesson_3")
+    app.press(*["PgDown"] * 4, wait=False)
+    app.settle()
+    assert app.window.course.stage.page.number == 5
+    app.press("PgDown")
+    assert (app.window.course.lesson.path, app.window.course.is_done(built_in()[2])) == (built_in()[3], False)
+
+
+def test_no_message_gives_the_answer_away(app):
+    app.do("lesson_2")
+    app.press(*["PgDown"] * 3, "F8")
+    assert app.message == ""
+    app.click(app.panels.lesson.exercise.choices[0])
+    assert "above this data's limit" in app.message
+
+
+def test_a_method_keeps_its_colour_whether_current_or_pinned(app):
+    app.do("lesson_3")
+    styles = set()
+    for _ in range(5):
+        styles |= {(shown.run.settings.rule, shown.style) for shown in app.lab.frame.shown}
+        app.press("PgDown")
+    assert styles == {("simultaneous", 0), ("sequential", 1)}
+
+
+def teachers_page(app, folder, text):
+    lesson = f"format = 1\ntitle = 'T'\n[[page]]\ntitle = 'P'\ndata = 'taxi'\ntext = '''{text}'''\n"
+    (folder / "notes.toml").write_text(lesson, encoding="utf-8")
+    app.open(folder / "notes.toml")
+    document = QTextDocument()
+    document.setHtml(app.panels.lesson.page.findChildren(QLabel)[-1].text())
+    return document
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("**注意：**必须缩放", "注意：必须缩放"),
+        ("这是**“重点”**内容", "这是“重点”内容"),
+        ("θ*和J*都是最优的", "θ*和J*都是最优的"),
+        ("θ* and *slowly* and **J***", "θ* and slowly and J*"),
+        ("2*3*4, `a*b $x$`", "2*3*4, a*b $x$"),
+        ("It costs $5 and $10.", "It costs $5 and $10."),
+        (r"学习率$\alpha$很小, $x_1 = y_1$", "学习率\ufffc很小, \ufffc"),
+        (r"\$a$ and $中$", "$a$ and $中$"),
+    ],
+)
+def test_a_teachers_notes_are_shown_as_meant(app, tmp_path, typed, shown):
+    assert teachers_page(app, tmp_path, typed).toPlainText().replace("\u2060", "") == shown
+
+
+def test_a_picture_is_loaded_from_the_lessons_folder_and_from_nowhere_else(app, tmp_path):
+    (folder := tmp_path / "week 1").mkdir()
+    image = QImage(2000, 100, QImage.Format.Format_RGB32)
+    image.fill(0)
+    for path in (folder / "图 1.png", tmp_path / "secret.png"):
+        image.save(str(path))
+    outside = ["../secret.png", (tmp_path / "secret.png").as_posix(), (tmp_path / "secret.png").as_uri()]
+    document = teachers_page(app, folder, "![](图%201.png) " + " ".join(f"![x]({name})" for name in outside))
+    assert document.toPlainText().count("\ufffc") == document.toHtml().count("data:image/png") == 1
+    assert not app.panels.lesson.page.horizontalScrollBar().maximum()
+
+
+def test_file_open_takes_a_lesson_as_a_lesson(app, choose_file):
+    choose_file(built_in()[1])
+    app.do("open")
+    assert app.find("lesson").isVisible()

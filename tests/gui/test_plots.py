@@ -1,10 +1,15 @@
 """Where the plots draw things. Every expected place is worked out here, from the textbook's formulas."""
 
+import re
+import unicodedata
+
 import numpy as np
 import pytest
 from pytest import approx
 
+from gui.plots.bowl import HEIGHT
 from gui.theme import LIGHT
+from gui.widgets import ticks
 from tests.core.examples import noisy
 
 CURRENT, PINNED, INK = LIGHT.runs[0], LIGHT.runs[1], LIGHT.text
@@ -222,4 +227,75 @@ def test_the_equation_on_the_fit_is_in_original_units(three, drawn):
     three.choose("scaling", "standard")
     three.choose("rule", "newton")
     three.press("F7")
-    assert "y = 0.666667 + 1.5 × x" in drawn("fit").words
+    assert "y = 0.66667 + 1.5x" in drawn("fit").words
+
+
+def test_an_equation_that_is_cut_short_keeps_its_largest_terms(app, tmp_path, drawn):
+    x = np.random.default_rng(0).normal(size=(40, 9))
+    rows = np.column_stack([x, x @ [*[0.01] * 8, 50]])
+    header = ",".join(f"feature_{name}" for name in "abcdefghiy")
+    np.savetxt(tmp_path / "wide.csv", rows, delimiter=",", header=header, comments="")
+    app.open(tmp_path / "wide.csv")
+    app.press("F8")
+    assert "50 × feature_i + …" in drawn("fit").words[0]
+
+
+def test_residuals_are_drawn_for_all_the_points_or_for_none(app, tmp_path, drawn):
+    for count, sticks in ((500, [500]), (501, [])):
+        np.savetxt(tmp_path / "many.csv", np.column_stack(list(noisy(count, 1).values())), delimiter=",")
+        app.open(tmp_path / "many.csv")
+        assert [len(stroke.starts) for stroke in drawn("fit").of("segments", CURRENT)] == sticks
+
+
+def test_the_arrow_shrinks_with_the_way_that_is_left(app, drawn):
+    app.choose("scaling", "standard")
+    lengths = []
+    for _ in range(12):
+        lengths += [arrow.length for arrow in drawn("contour").of("arrow")]
+        app.press("F7")
+    assert (lengths[0], len(lengths) < 12) == (36, True)
+    assert lengths[-1] < 20
+
+
+@scalings
+@widths
+def test_the_slice_has_the_true_cost_tangent_and_hops(app, descend, drawn, scaling, features):
+    book = descend(features, scaling)
+    app.choose("cost_view", "slice")
+    cut = drawn("contour")
+    x, y = cut.one("line", LIGHT.points, width=2).points.T
+    assert y == approx([book.cost(np.array([book.theta[0], value, *book.theta[2:]])) for value in x])
+    assert cut.one("line", CURRENT).points == approx(
+        np.array([(theta[1], book.cost(theta)) for theta in book.path])
+    )
+    start, end = cut.one("line", dashed=True).points
+    assert (start + end) / 2 == approx([book.theta[1], book.cost(book.theta)])
+    assert (end - start)[1] / (end - start)[0] == approx(book.gradient(book.theta)[1])
+
+
+def test_on_the_surface_the_path_stands_as_high_as_its_cost(app, descend, drawn):
+    book = descend(1, "none")
+    app.choose("cost_view", "bowl")
+    app.find("contour").steer(0, -1000, 1)  # from the side
+    up = drawn("contour").one("line", CURRENT).points[:, 1] - drawn("contour").one("mark", INK).point[1]
+    excess = np.array([book.cost(theta) for theta in book.path]) - book.cost(book.best)
+    assert up == approx(HEIGHT * excess / excess[0] / 1.06**2, abs=0.05)  # the rim is just beyond the start
+
+
+def test_side_by_side_each_run_is_drawn_in_its_own_theta_up_to_the_cursor(app, descend, drawn):
+    scaled = descend(1, "standard")
+    app.press("Ctrl+K")
+    app.choose("scaling", "none")
+    app.press(*["F7"] * STEPS, "F6")
+    app.choose("cost_view", "side_by_side")
+    assert drawn("contour").one("line", PINNED).points == approx(scaled.path[:-1])
+
+
+@pytest.mark.parametrize(("low", "high"), [(-2.2, 3.1), (0.1, 1.4), (0.2, 0.6), (-30, 12)])
+def test_a_log_axis_is_labelled_with_the_values_that_it_stands_for(low, high):
+    marks = ticks.logarithmic(low, high, 6)
+    assert len(marks) > 2
+    for height, text in marks:
+        power = re.fullmatch("10([⁻⁰¹²³⁴-⁹]+)", text)
+        written = "1e" + unicodedata.normalize("NFKC", power[1]).replace("−", "-") if power else text
+        assert float(written) == approx(10.0**height)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from core.notation import number
 from core.teaching.compare import COMPARISON_NAMES
+from gui.theme import LIGHT
 from tests.core.examples import RULES, THREE_POINTS, WITH_ALPHA, run_of
 from tests.gui.driver import LEFT
 
@@ -43,7 +44,7 @@ def test_a_batch_lights_its_rows_in_the_table(app):
     app.choose("batching", "minibatch")
     app.click("more_settings")
     app.click("Shuffle")
-    app.press("F7")
+    app.press("F7", "F7")
     assert app.table.itemDelegate().lit == {4, 5, 6, 7}
 
 
@@ -80,12 +81,12 @@ def test_a_pinned_run_follows_the_timeline_under_its_own_name(three):
     three.choose("rule", "sequential")
     three.press("F7", "F7", "Ctrl+4")
     current, pinned = lines(three.panels.tabs["runs"].sheet)
-    assert (current[0], current[1], float(current[3])) == (
+    assert (current[0], current[1], float(current[-2])) == (
         "Sequential (current)",
         "2",
         pytest.approx(0.0831, abs=5e-5),
     )
-    assert pinned[:4] == ["Simultaneous", "2", "6", "1.4798"]
+    assert pinned[:5] == ["Simultaneous", "2", "0.37", "0.84", "1.4798"]
 
 
 def test_a_pinned_run_on_other_data_is_greyed(three):
@@ -105,8 +106,8 @@ def test_each_comparison_runs_to_its_end_and_draws_every_way(app, sample, kind):
     app.press("F8")
     rows = lines(app.panels.tabs["runs"].sheet)
     assert len({row[0] for row in rows}) == {"rules": 2, "methods": len(WITH_ALPHA) - 1}.get(kind, 3)
-    assert "Descending" not in [row[4] for row in rows]
-    assert ("Diverged" in [row[4] for row in rows]) == (kind == "rates")
+    assert "Descending" not in [row[-1] for row in rows]
+    assert ("Diverged" in [row[-1] for row in rows]) == (kind == "rates")
     before = app.find("contour").grab().toImage()
     app.choose("cost_view", "bowl")
     assert app.find("contour").grab().toImage() != before
@@ -178,4 +179,77 @@ def test_every_rule_can_be_chosen_stepped_and_read(three, rule):
     three.press("F7", "F7", "F6")
     expected = run_of(THREE_POINTS, scaling="none", alpha=0.3, rule=rule).reach(2, past_end=True)
     assert three.cost == pytest.approx(expected.record.costs[1], rel=1e-4)
-    assert lines(three.tab("step").updates)[-1][0].endswith(f"= {number(expected.record.thetas[2, 1])}")
+    assert lines(three.tab("step").updates)[-1][0].endswith(f"= {number(expected.record.thetas[1, 1])}")
+
+
+def test_this_step_shows_the_step_just_made_but_in_practice_the_coming_one(three):
+    three.press("F7", "F7")
+    assert lines(three.tab("step").updates)[1] == ["θ₁ ← 2.5 − 0.3 × 5.5333 = 0.84"]
+    three.click("practice")
+    three.click("Show the working")
+    assert lines(three.tab("step").updates)[1][0].startswith("θ₁ ← 0.84 − ")
+
+
+def test_the_rules_in_view_can_be_compared_as_code(three):
+    three.press("Ctrl+K")
+    three.choose("rule", "sequential")
+    three.click("code")
+    assert three.tab("step").code.toPlainText().splitlines() == [
+        "# Sequential",
+        "for j in range(n + 1):",
+        "    theta[j] = theta[j] - alpha * gradient(X, y, theta)[j]",
+        "",
+        "# Gradient descent",
+        "theta = theta - alpha * gradient(X, y, theta)",
+    ]
+
+
+def test_an_importance_bar_points_the_way_of_its_weight(app):
+    app.do("sample_houses")
+    app.press("F8", "Ctrl+2")
+    sheet = app.tab("weights").sheet
+    image, middle = (
+        sheet.viewport().grab().toImage(),
+        sheet.columnViewportPosition(4) + sheet.columnWidth(4) // 2,
+    )
+
+    def inked(j):
+        return [
+            image.pixelColor(middle + x, round((j + 0.5) * sheet.line)).name() == LIGHT.points
+            for x in (-3, 3)
+        ]
+
+    assert (inked(1), inked(4)) == ([False, True], [True, False])  # area adds to the price, and age takes off
+
+
+def test_predict_gives_least_squares_beside_the_current_theta(three):
+    three.press("F7", "Ctrl+3")
+    three.fill(three.tab("predict").fields[0], "4")
+    shown = [each.accessibleName() for each in three.tab("predict").findChildren(QLabel)]
+    assert [text for text in shown if text.startswith("y = ")] == ["y = 11.1", "y = 6.6667"]
+
+
+def test_a_pinned_run_keeps_its_colour_when_another_is_unpinned(three):
+    three.press("Ctrl+K", "Ctrl+K", "Ctrl+K", "Ctrl+4")
+    click_cell(three.tab("runs").sheet, 1, 0)
+    three.click("Unpin")
+    assert [shown.style for shown in three.lab.frame.shown] == [0, 2, 3]
+
+
+def test_the_table_can_show_the_scaled_values(three):
+    three.choose("scaling", "mean")
+    three.click("scaled")
+    assert three.cells() == [["−0.5", "2"], ["0", "4"], ["0.5", "5"]]
+
+
+def test_the_slider_marks_the_limit_where_alpha_reaches_it(three):
+    three.fill("alpha", "0.01")
+    slider = three.find("alpha_slider")
+    image = slider.grab().toImage()
+    tick = [
+        x
+        for x in range(slider.width())
+        if image.pixelColor(x, 4).lightness() < 140 and x > slider.width() * 0.7
+    ]
+    QTest.mouseClick(slider, LEFT, pos=QPoint(tick[0], 4))
+    assert float(three.find("alpha").text()) == pytest.approx(0.36, rel=0.07)

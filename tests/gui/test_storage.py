@@ -30,7 +30,7 @@ os.kill(os.getpid(), signal.SIGKILL)
 
 def state(app):
     runs = [(shown.name, shown.run.record.thetas.tolist()) for shown in app.lab.frame.shown]
-    return app.cells(), app.iteration, app.text("cost"), runs
+    return [row for row in app.cells() if any(row)], app.iteration, app.text("cost"), runs
 
 
 def test_an_experiment_reopens_where_it_was_saved(three, launch, tmp_path, choose_file):

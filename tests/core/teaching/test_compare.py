@@ -37,7 +37,7 @@ def test_the_rules_share_an_alpha_and_are_said_to_coincide_only_when_they_do(sam
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_each_scaling_gets_an_alpha_that_suits_it(sample):
     runs = compared("scalings", load_sample(sample))
-    assert run_names(runs) == ["B: mean normalisation", "Unscaled", "A: min–max"]
+    assert run_names(runs) == ["Mean-normalised", "Unscaled", "Min–max scaled"]
     assert all(run.record.costs[-1] < run.record.costs[0] / 10 for run in runs)
 
 

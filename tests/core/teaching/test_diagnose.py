@@ -196,7 +196,7 @@ def test_a_run_that_ends_short_has_a_reason_whose_buttons_help(start, experiment
             "not_shuffled",
             "order",
         ),
-        (LINE, np.array(Y) * 1e-12, {"rule": "adam"}, "alpha_too_small", "ε = 1e-8"),
+        (LINE, np.array(Y) * 1e-12, {"rule": "adam"}, "alpha_too_small", "ε = 10⁻⁸"),
         (LINE, Y, {"decay": 10}, "alpha_too_small", "decay has shrunk"),
         (LINE, Y, {"rule": "rmsprop"}, "noisy", "hopping"),
         (LINE, Y, {"rule": "rmsprop", "iterations": 50}, "more_iterations", ""),

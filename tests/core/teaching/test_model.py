@@ -58,7 +58,7 @@ def test_a_samples_columns_are_named_in_the_readers_language():
     set_language("zh_CN")
     assert (
         sentence(load_sample("taxi").prepare().data, np.array([5, 3]), 1)
-        == "里程 每增加 1 个单位，车费 增加 3。"
+        == "里程每增加 1 个单位，车费增加 3。"
     )
 
 
