@@ -64,7 +64,7 @@ def main(uv, source=None):
         shown = run(
             away / "tools" / "descent-lab" / "bin" / "python", "-c", OPEN_THE_WINDOW, "--lang", "zh_CN"
         )
-        assert shown.split() == ["迭代", "1", "255"], shown
+        assert shown.split() == ["已迭代", "1", "次", "255"], shown
     print("The installed app works, with its icon, samples, lessons and Chinese.")
 
 

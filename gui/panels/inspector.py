@@ -48,9 +48,6 @@ class Inspector(QWidget):
         self.code.setAccessibleName(tr("Code"))
         self.code.setFrameShape(QFrame.Shape.NoFrame)
         self.code.setTabChangesFocus(True)
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPointSizeF(self.font().pointSizeF() * 0.92)
-        self.code.setFont(font)
         self._copy = icon_button(theme, "copy", tr("Copy this step as text"), self.copy)
         self.terms, self.updates = Sheet(tr("Each row's terms"), theme), Sheet(tr("The updates"), theme)
         self.terms.pointed.connect(self._point)
@@ -95,6 +92,9 @@ class Inspector(QWidget):
         self.terms.setVisible(not as_code)
         self.updates.setVisible(working is not None and not self._hidden and not as_code)
         if as_code and (code := _code(frame)) != self.code.toPlainText():
+            font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)  # slow to find, so only now
+            font.setPointSizeF(self.font().pointSizeF() * 0.92)
+            self.code.setFont(font)
             self.code.setPlainText(code)
         self._show_note(frame)
         self._title.show_text(title := working.title() if working else "")

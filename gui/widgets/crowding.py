@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from core.maths.cost import Matrix
 
-MOST_SAMPLES = 200  # of one line or cloud of points
+MOST_SAMPLES = 120  # of one line or cloud of points
 MARK_WEIGHT = 30  # a mark is as bad to cover as this many samples
 
 
@@ -37,10 +37,10 @@ class Crowding:
 
     def clearest(self, boxes: Sequence[QRectF]) -> QRectF:
         """The first that covers nothing, or else the one that covers least."""
-        covered = []
+        covered, (x, y) = [], self._all_samples().T
         for box in boxes:
-            offsets = np.abs(self._all_samples() - (box.center().x(), box.center().y()))
-            inside = (offsets[:, 0] < box.width() / 2 + 3) & (offsets[:, 1] < box.height() / 2 + 1)
+            left, top, right, bottom = box.left(), box.top(), box.right(), box.bottom()
+            inside = (x > left - 3) & (x < right + 3) & (y > top - 1) & (y < bottom + 1)
             covered.append(np.count_nonzero(inside) + MARK_WEIGHT * sum(map(box.intersects, self.marks)))
             if not covered[-1]:
                 break

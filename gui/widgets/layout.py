@@ -53,6 +53,7 @@ class Flow(QLayout):
     def __init__(self, *widgets: QWidget, spacing: int = 5) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []
+        self._heights: dict[int, int] = {}  # by width; Qt asks hundreds of times
         self.setSpacing(spacing)
         self.setContentsMargins(0, 0, 0, 0)
         for widget in widgets:
@@ -77,7 +78,13 @@ class Flow(QLayout):
         return True
 
     def heightForWidth(self, width: int) -> int:
-        return max((rect.bottom() + 1 for _, rect in self._places(width)), default=0)
+        if width not in self._heights:
+            self._heights[width] = max((rect.bottom() + 1 for _, rect in self._places(width)), default=0)
+        return self._heights[width]
+
+    def invalidate(self) -> None:
+        self._heights = {}
+        super().invalidate()
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
@@ -92,9 +99,10 @@ class Flow(QLayout):
 
     def _places(self, room: int) -> Iterator[tuple[QLayoutItem, QRect]]:
         left = top = bottom = 0
+        line = self.minimumSize().height()
         for item in (item for item in self._items if not item.isEmpty()):
             width = min(item.sizeHint().width(), room)
-            height = item.heightForWidth(width) if item.hasHeightForWidth() else self.minimumSize().height()
+            height = item.heightForWidth(width) if item.hasHeightForWidth() else line
             if left and left + width > room:
                 left, top = 0, bottom + self.spacing()
             yield item, QRect(left, top, width, height)

@@ -7,6 +7,7 @@ delegate would call into Python seven times for each.
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
 from PySide6.QtCore import (
@@ -21,7 +22,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QAccessible, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QSizePolicy, QTableView
 
 from core.data.formulas import inert
@@ -53,7 +54,7 @@ class Grid:
     tips: Mapping[int, str] = field(default_factory=dict)  # for some columns' headings
     indent: int = 0  # room for a decoration before the first column's text
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, int]:
         return self.count + len(self.totals), max(1, len(self.headings))
 
@@ -69,7 +70,8 @@ class _Model(QAbstractTableModel):
     def show(self, grid: Grid) -> None:
         if (grid.shape, grid.headings) == (self.grid.shape, self.grid.headings):
             self.grid = grid
-            self.dataChanged.emit(self.index(0, 0), self.index(grid.shape[0] - 1, grid.shape[1] - 1))
+            if QAccessible.isActive():  # the sheet repaints by itself, and the signal takes a millisecond
+                self.dataChanged.emit(self.index(0, 0), self.index(grid.shape[0] - 1, grid.shape[1] - 1))
         else:
             self.beginResetModel()
             self.grid = grid
