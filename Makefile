@@ -1,16 +1,17 @@
 # Needs only Python 3 and make. Everything else is fetched on first use.
 
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
-RUN := $(UV) run --frozen
+RUN := $(UV) run --frozen --group dev
 
 QT_PACKAGES := libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 libxkbcommon-x11-0 \
 	libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 \
 	libxcb-render-util0 libxcb-shape0 libxcb-xkb1
+WINE_PACKAGES := wine wine64 fonts-wine nsis binutils-mingw-w64-x86-64 xvfb xauth xdotool imagemagick
 
-.PHONY: run test check bench screenshots wheel-test system
+.PHONY: run test check bench screenshots wheel-test linux windows windows-test system wine-system
 
 run: $(UV) system
-	$(RUN) main.py $(ARGS)
+	$(UV) run --frozen main.py $(ARGS)
 
 test: $(UV) system
 	$(RUN) pytest $(ARGS)
@@ -29,6 +30,18 @@ screenshots: $(UV) system
 
 wheel-test: $(UV) system
 	$(RUN) python -m tests.installed $(UV)
+
+linux: $(UV) system
+	$(UV) run --frozen --group packaging packaging/build.py
+
+windows: $(UV) wine-system
+	xvfb-run -a $(UV) run --frozen --group wine packaging/windows.py $(abspath $(UV))
+
+windows-test: $(UV) system wine-system
+	xvfb-run -a -s '-screen 0 1920x1080x24' $(UV) run --frozen --group wine packaging/try_windows.py $(abspath $(UV)) $(ARGS)
+
+wine-system:
+	@dpkg-query -s $(WINE_PACKAGES) >/dev/null 2>&1 || { $(call apt_install,$(WINE_PACKAGES)); }
 
 # Debian's Python can lack both pip and the module that gives a new environment one.
 .tools/bin/uv:

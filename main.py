@@ -11,7 +11,7 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] != ["fit"]:
         gc.disable()  # the window collects for itself, and importing is a tenth quicker without
-    from core.messages import InputError
+    from core.messages import InputError, set_language, system_language
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a redirected stream on Windows could not hold θ₁
@@ -21,14 +21,26 @@ def main() -> int:
             from core.cli import fit
 
             return fit.main(sys.argv[2:])
+        from gui import failure
+
+        set_language(system_language())
+        failure.watch()
         from gui import app
 
         return app.main(sys.argv[1:])
     except InputError as error:
-        print(f"descent-lab: {error}", file=sys.stderr)
+        if sys.stderr:
+            print(f"descent-lab: {error}", file=sys.stderr)
+        else:
+            from gui import failure
+
+            failure.show_without_console(str(error))
         return 2
     except KeyboardInterrupt:
         return 130
+    except Exception as error:  # a frozen program would not call the hook by itself
+        sys.excepthook(type(error), error, error.__traceback__)
+        return 1
 
 
 if __name__ == "__main__":

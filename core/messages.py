@@ -1,5 +1,6 @@
 """Text for users. It is kept as an English template and translated when shown."""
 
+import errno
 import locale
 import os
 import re
@@ -72,6 +73,26 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return str(self.message)
+
+
+def cause_of(error: OSError) -> Message:
+    """The system's own words are in its language, or in English, and not in the user's."""
+    causes = {
+        errno.ENOSPC: later("the disk is full"),
+        errno.EDQUOT: later("the disk is full"),
+        errno.EACCES: later("the file or its folder is read-only, or the file is open in another program"),
+        errno.EPERM: later("the file or its folder is read-only, or the file is open in another program"),
+        errno.EROFS: later("the disk is read-only"),
+        errno.ENOENT: later("its folder does not exist"),
+        errno.ENOTDIR: later("its folder does not exist"),
+        errno.EISDIR: later("that is a folder"),
+        errno.ENAMETOOLONG: later("its name is too long"),
+        errno.EINVAL: later("its name has a character that is not allowed, or its drive is not ready"),
+        errno.EIO: later("the disk failed, or was unplugged"),
+    }
+    number = error.errno or 0
+    other = later("the system reported the error {code}")
+    return Message("cause", causes.get(number, other), code=errno.errorcode.get(number, number))
 
 
 def shortened(text: str, most: int = 40) -> str:

@@ -1,15 +1,13 @@
 """Starting the window: its language and theme, and what happens when something goes wrong."""
 
 import gc
-import logging
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
+from typing import Any
 
 from PySide6.QtCore import (
     QLibraryInfo,
@@ -31,6 +29,7 @@ from core.messages import (
     InputError,
     Message,
     language,
+    later,
     nearest_language,
     set_language,
     shortened,
@@ -38,14 +37,22 @@ from core.messages import (
 )
 from core.notation import set_digits
 from gui import theme
+from gui.failure import log, log_path
 from gui.state.lab import Lab
 from gui.state.notices import Level, Notice, Topic
-from gui.state.preferences import Preferences, home
+from gui.state.preferences import Preferences
 from gui.window import Window
 
 FIRST_SAMPLE = "taxi"
-LOG = "descent-lab.log"
-log = logging.getLogger("descent-lab")
+
+
+class QtTexts(QTranslator):
+    """Qt's own catalogue, and ours for the words of its file dialog that it lacks."""
+
+    GAPS = (later("&Look in:"), later("Files of &type:"), later("Folder"), later("Drive"))
+
+    def translate(self, context: Any, text: Any, disambiguation: Any = None, n: int = -1) -> Any:
+        return tr(text) if text in self.GAPS else super().translate(context, text, disambiguation, n) or None
 
 
 class Launcher(QObject):
@@ -56,7 +63,7 @@ class Launcher(QObject):
         self._app, self._preferences = app, preferences
         self.lab = Lab(preferences)
         self.window = Window(self.lab)
-        self._qt_texts = QTranslator(self)
+        self._qt_texts = QtTexts(self)
         self._later = QTimer(self, singleShot=True)  # not while the menu that asked is still at work
         self._later.timeout.connect(self._dress)
         preferences.changed.connect(self._follow)
@@ -88,7 +95,7 @@ class Launcher(QObject):
             "Something went wrong ({detail}). Your work is still here; it is "
             "wise to save it. The details are in {log}.",
             detail=shortened(f"{kind.__name__}: {error}", 120),
-            log=home() / LOG,
+            log=log_path(),
         )
         self.lab.playback.pause()
         if [str(notice.message) for notice in self.lab.notices.under(Topic.ERROR)] != [str(message)]:
@@ -151,13 +158,12 @@ def main(arguments: Sequence[str]) -> int:
     preferences = Preferences(chosen_language(arguments))
     set_language(wanted_language(preferences))
     given, overrides = parse(arguments, fit=False)
-    _start_log()
     qInstallMessageHandler(_hear_qt)
     app = prepare_application()
     launcher = Launcher(app, preferences)
-    sys.excepthook = launcher.report
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the next event
     window = launcher.start(given.file, overrides)
+    sys.excepthook = launcher.report  # only now is there a window to show it in
     gc.freeze()
     try:
         return app.exec()
@@ -166,6 +172,8 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def prepare_application() -> QApplication:
+    if os.environ.get("QT_IM_MODULE", "").startswith("fcitx"):
+        os.environ["QT_IM_MODULE"] = "ibus"  # PySide6 has no plugin for fcitx, but fcitx speaks ibus too
     app = QApplication.instance()
     app = app if isinstance(app, QApplication) else QApplication(["descent-lab"])
     app.setApplicationName("Descent Lab")
@@ -185,18 +193,6 @@ def _collect() -> None:
     young, middle, old = gc.get_count()
     if young > 200:
         gc.collect(2 if old > 3 else 1 if middle > 3 else 0)
-
-
-def _start_log() -> None:
-    log.propagate = False
-    with suppress(OSError):  # then only standard error gets it
-        home().mkdir(parents=True, exist_ok=True)
-        log.addHandler(RotatingFileHandler(home() / LOG, maxBytes=1_000_000, backupCount=1, encoding="utf-8"))
-    if sys.stderr:
-        log.addHandler(logging.StreamHandler())
-        log.handlers[-1].setLevel(logging.ERROR)
-    for handler in log.handlers:
-        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
 
 
 def _hear_qt(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QEvent, Qt
 from PySide6.QtWidgets import QApplication, QSizePolicy, QSplitter, QWidget
 
 from core.messages import tr
@@ -112,6 +112,14 @@ class Panels(QWidget):
     def reframe(self) -> None:
         for plot in self.plots:
             plot.reframe()
+
+    def event(self, event: QEvent) -> bool:
+        """On macOS a menu's shortcut fires whatever has the focus, so the table's are held back here."""
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and not self.data.view.hasFocus() and self.data.commands.takes(event):
+            event.accept()
+            return True
+        return super().event(event)
 
     def _lay_out(self, transport: QWidget) -> None:
         cards, presenting = self._cards, self._theme.presenting

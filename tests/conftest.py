@@ -6,6 +6,8 @@ from core.messages import set_language
 from core.notation import set_digits
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # there, this platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.environ["WINDIR"] + "/Fonts")
 os.environ["LANGUAGE"] = "en"
 
 

@@ -51,9 +51,8 @@ def main(arguments: Sequence[str]) -> int:
             save_history(Path(given.history), run, progress)
         if given.script:
             save_script(Path(given.script), run, progress)
-    print(
-        json.dumps(report, ensure_ascii=False) if given.json else "\n".join(_summary(run, report, findings))
-    )
+    # The JSON is ASCII, which any code page at the far end of a pipe reads alike.
+    print(json.dumps(report) if given.json else "\n".join(_summary(run, report, findings)))
     return 3 if run.outcome is Status.DIVERGED else 0
 
 

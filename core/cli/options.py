@@ -102,7 +102,13 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
         group.add_argument("--json", action="store_true", help=tr("print the report as one JSON object"))
     group.add_argument("--lang", metavar="|".join(LANGUAGES), help=tr("language (default: the system's)"))
     group.add_argument("-h", "--help", action="help", help=tr("show this help"))
-    given = parser.parse_args(_joined(arguments))
+    given, extra = parser.parse_known_args(_joined(arguments))
+    if extra and not any(word.startswith("-") for word in extra):
+        raise InputError("Only one file can be opened at a time, but there is also “{name}”.", name=extra[0])
+    if extra:
+        raise InputError(
+            "There is no option “{name}”. See --help.", name=shortened(extra[0].partition("=")[0])
+        )
 
     settings = {
         key: typed_setting(key, text) for key in _SETTINGS if (text := getattr(given, key)) is not None

@@ -20,7 +20,7 @@ from core.data.rope import Rope
 from core.data.table import Table, distinct_names
 from core.data.totals import total_rows
 from core.data.workbook import Sheet, Workbook, is_workbook
-from core.messages import InputError, Message, later, listed, shortened
+from core.messages import InputError, Message, cause_of, later, listed, shortened
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def explained_reading(path: Path) -> Iterator[None]:
             )
             raise InputError(template, name=path.name) from None
         raise InputError(
-            "“{name}” could not be read: {reason}", name=path.name, reason=error.strerror
+            "“{name}” could not be read: {reason}", name=path.name, reason=cause_of(error)
         ) from None
 
 

@@ -3,20 +3,15 @@
 import errno
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from core.messages import InputError, Message, later
+from core.messages import InputError, cause_of
 
-_CAUSES = {
-    errno.ENOSPC: later("the disk is full"),
-    errno.EACCES: later("the file or its folder is read-only, or the file is open in another program"),
-    errno.EROFS: later("the disk is read-only"),
-    errno.ENOENT: later("its folder does not exist"),
-    errno.EISDIR: later("that is a folder"),
-}
+PATIENCE = 2.0  # seconds for which another program may hold the file
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
@@ -32,12 +27,26 @@ def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
             os.fsync(stream.fileno())
         with suppress(OSError):  # there may be no earlier file, and some disks have no modes
             shutil.copymode(path, draft)
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
-        cause = Message("cause", _CAUSES[error.errno]) if error.errno in _CAUSES else error.strerror
         raise InputError(
-            "“{name}” was not saved: {cause}. Any earlier file is unchanged.", name=path.name, cause=cause
+            "“{name}” was not saved: {cause}. Any earlier file is unchanged.",
+            name=path.name,
+            cause=cause_of(error),
         ) from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anything has either file open, as virus scanners and sync tools briefly do."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

@@ -148,7 +148,7 @@ class FileMenu(QMenu):
             self._storage.export(path, partial(save, path, run.view()))
 
     def _export_picture(self, picture: Picture, kind: str) -> None:
-        if path := self._prompts.where_to_save(tr("Export plots"), kind.upper(), f".{kind}", picture.name):
+        if path := self._prompts.where_to_save(tr("Export plots"), kind.upper(), f".{kind}", picture.title):
             data = picture.png() if kind == "png" else picture.svg()
             self._storage.export(path, lambda _: write_atomically(path, [data]))
 

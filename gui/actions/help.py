@@ -1,13 +1,15 @@
 """The shortcuts sheet, and the About box."""
 
 import re
+import sys
+from pathlib import Path
 
 from PySide6.QtCore import QMargins, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMenu, QMenuBar, QMessageBox, QWidget
 
-from core.messages import tr
-from gui.state.preferences import home
+from core.messages import later, tr
+from gui.failure import home
 from gui.theme import Theme
 from gui.widgets.labels import label
 from gui.widgets.layout import column, row, scrolling
@@ -51,6 +53,12 @@ def show_about(window: QWidget) -> None:
         ),
         tr("Preferences, autosaves and the log are kept in {folder}", folder=home()),
     ]
+    if (licences := Path(sys.executable).parent / "licences").is_dir():  # as it is in a download
+        template = later(
+            "It comes with Qt, under the LGPL, and other free software and fonts. "
+            "Their licences are in {folder}"
+        )
+        lines.append(tr(template, folder=licences))
     box = QMessageBox(QMessageBox.Icon.NoIcon, tr("About Descent Lab"), "\n\n".join(lines), parent=window)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setIconPixmap(window.windowIcon().pixmap(64))

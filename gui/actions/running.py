@@ -35,8 +35,13 @@ class RunMenu(QMenu):
             command.setToolTip(f"{command.text()} ({command.shortcut().toString()})")
         self.addActions(list(self.transport.values()))
         self.addSeparator()
-        self.addAction(action(self, tr("Faster"), partial(self._change_speed, 1), "Ctrl+.", name="faster"))
-        self.addAction(action(self, tr("Slower"), partial(self._change_speed, -1), "Ctrl+,", name="slower"))
+        # Microsoft Pinyin keeps Ctrl+full stop for itself.
+        self.addAction(
+            action(self, tr("Faster"), partial(self._change_speed, 1), "Alt+Right", "Ctrl+.", name="faster")
+        )
+        self.addAction(
+            action(self, tr("Slower"), partial(self._change_speed, -1), "Alt+Left", "Ctrl+,", name="slower")
+        )
         self.addSeparator()
         self.pin = action(
             self, tr("Pin this run"), partial(lab.runs.when_ready, lab.runs.pin), "Ctrl+K", name="pin"

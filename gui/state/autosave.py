@@ -15,10 +15,10 @@ from core.files.experiments import SUFFIX, save_experiment
 from core.files.opening import Overrides, open_file
 from core.files.snapshot import Snapshot
 from core.messages import InputError, Message, shortened, tr
+from gui.failure import home
 from gui.state.document import Source
 from gui.state.lab import Lab, Workspace
 from gui.state.notices import Level, Notice, Topic
-from gui.state.preferences import home
 from gui.state.storage import Opened, Storage
 from gui.state.worker import Lane
 

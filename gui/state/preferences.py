@@ -1,18 +1,13 @@
 """What is remembered between launches."""
 
-import os
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from gui.failure import home
 
 VERSION = 1
 MOST_RECENT = 8
-
-
-def home() -> Path:
-    """The folder for preferences, autosaves and the log."""
-    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericConfigLocation)
-    return Path(os.environ.get("DESCENT_LAB_HOME") or Path(usual) / "descent-lab")
 
 
 class Preferences(QObject):

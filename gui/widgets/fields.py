@@ -98,7 +98,7 @@ class Choice(QComboBox):
         event.ignore()  # scrolling past it must not change a run
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        option = QStyleOptionComboBox()
+        option: Any = QStyleOptionComboBox()  # the stubs of PySide6 before 6.10 lack its fields
         self.initStyleOption(option)
         if self._short and self.count():
             option.currentText = self._short(self.currentData())

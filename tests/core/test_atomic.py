@@ -4,10 +4,14 @@ import errno
 import os
 import subprocess
 import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from core import InputError
+from core.files import atomic
 from core.files.atomic import write_atomically
 from resources import ROOT
 
@@ -41,7 +45,8 @@ def assert_untouched(path):
         ("os.fsync", errno.ENOSPC, "the disk is full"),
         ("pathlib.Path.open", errno.EROFS, "the disk is read-only"),
         ("pathlib.Path.replace", errno.EACCES, "open in another program"),
-        ("os.fsync", errno.EIO, os.strerror(errno.EIO)),
+        ("os.fsync", errno.EIO, "the disk failed"),
+        ("os.fsync", errno.EMFILE, "the error EMFILE"),
     ],
 )
 def test_a_failure_is_reported(path, monkeypatch, call, code, cause):
@@ -50,8 +55,41 @@ def test_a_failure_is_reported(path, monkeypatch, call, code, cause):
 
     with monkeypatch.context() as patch, pytest.raises(InputError, match=cause):
         patch.setattr(call, fail)
+        patch.setattr(atomic, "PATIENCE", 0.05)
         write_atomically(path, [b"new"])
     assert_untouched(path)
+
+
+def test_a_save_waits_for_a_program_that_has_the_file_open(path, monkeypatch):
+    refusals, replace = [PermissionError()] * 3, Path.replace
+
+    def shared(draft, target):
+        if refusals:
+            raise refusals.pop()
+        replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", shared)
+    write_atomically(path, [b"new"])
+    assert path.read_bytes() == b"new"
+
+
+def test_saves_succeed_while_another_thread_keeps_reading(path):
+    """Windows refuses to replace a file that is open."""
+    done = threading.Event()
+
+    def poll():
+        while not done.wait(0.001):
+            with suppress(OSError):
+                path.read_bytes()
+
+    (reader := threading.Thread(target=poll)).start()
+    try:
+        for k in range(50):
+            write_atomically(path, [b"%d" % k])
+    finally:
+        done.set()
+        reader.join()
+    assert path.read_bytes() == b"49"
 
 
 def test_a_read_only_file_is_not_replaced(path, monkeypatch):

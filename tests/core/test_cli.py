@@ -162,3 +162,9 @@ def test_python_skips_rows_that_are_not_finite():
 def test_python_refuses_what_is_not_columns_of_numbers(columns):
     with pytest.raises(core.InputError):
         core.fit(columns)
+
+
+def test_json_is_ascii_so_that_no_code_page_misreads_it(fit, tmp_path):
+    (path := tmp_path / "a.csv").write_text("面积,房价\n1,2\n2,4\n3,5\n", encoding="utf-8")
+    _, text, _ = fit(path, "--json")
+    assert (text.isascii(), json.loads(text)["target"]) == (True, "房价")

@@ -15,7 +15,7 @@ from tests.gui.driver import Button
 
 ROOT = Path(__file__).parents[2]
 EDIT_THEN_DIE = """
-import os, signal
+import os
 from pathlib import Path
 from tests.gui.driver import App
 app = App()
@@ -24,7 +24,7 @@ app.type("42")
 app.press("Return", "F7")
 app.until(lambda: list(Path(os.environ["DESCENT_LAB_HOME"]).glob("autosave/*.title")))
 app.type("unfinished")
-os.kill(os.getpid(), signal.SIGKILL)
+os._exit(9)
 """
 
 
@@ -146,7 +146,9 @@ def test_saving_twice_in_a_row_asks_nothing(three, tmp_path, choose_file):
     three.open(path)
     asked = three.answering(Button.Yes)
     three.do("save", wait=False)
+    deadline = time.monotonic() + 30
     while path.stat().st_mtime == 1:  # written, but the window has not yet heard so
+        assert time.monotonic() < deadline
         time.sleep(0.001)
     three.do("save")
     three.do("save")

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from core.data import edits
@@ -68,6 +68,11 @@ class TableCommands(QObject):
         ):
             signal.connect(self._enable)
         self._enable()
+
+    def takes(self, event: QEvent) -> bool:
+        """Whether this is one of the keys that change the table."""
+        keys = [key for command in self._view.actions() for key in command.shortcuts()]
+        return isinstance(event, QKeyEvent) and QKeySequence(event.keyCombination()) in keys
 
     def menu(self, *groups: list[QAction]) -> QMenu:
         menu = QMenu(self._view)

@@ -1,8 +1,9 @@
 """How the table's cells and headers look."""
 
 from collections.abc import Container
+from typing import Any
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -21,11 +22,12 @@ _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
 ROLE_SIZE = 0.82  # of the type
+ARROW = 6  # pixels
 _ELIDE = Qt.TextElideMode.ElideRight
 
 
 def role_text(role: str) -> str:
-    return {"target": tr("target"), "feature": tr("feature"), "": tr("unused")}[role] + " ▾"
+    return {"target": tr("target"), "feature": tr("feature"), "": tr("unused")}[role]
 
 
 class CellPainter(QStyledItemDelegate):
@@ -46,7 +48,8 @@ class CellPainter(QStyledItemDelegate):
             self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.RevertModelCache)
             self.block_pasted.emit()
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    # Any, because the stubs of PySide6 before 6.10 lack a QStyleOption's fields.
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         model, theme, row, column = self._model, self._theme, index.row(), index.column()
         rect, state = option.rect, option.state
         faulty, used = model.is_faulty(row, column), bool(model.role_of(column))
@@ -116,7 +119,13 @@ class Header(QHeaderView):
         painter.setPen({"target": theme.good, "feature": theme.accent, "": theme.muted}[role])
         font.setPointSizeF(font.pointSizeF() * ROLE_SIZE)
         painter.setFont(font)
-        painter.drawText(inner.adjusted(-4, half, 0, 0), _RIGHT, role_text(role))
+        lower, size = inner.adjusted(-4, half, 0, 0), theme.px(ARROW)
+        painter.drawText(lower.adjusted(0, 0, -size - 3, 0), _RIGHT, role_text(role))
+        corner = QPointF(lower.right() + 1, lower.center().y())  # drawn, since some fonts have no ▾
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setBrush(painter.pen().color())
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.drawPolygon([corner, corner - QPointF(size, 0), corner + QPointF(-size / 2, size * 0.6)])
         font = QFont(self.font())
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)

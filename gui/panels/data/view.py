@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemDelegate,
     QAbstractItemView,
+    QApplication,
     QHeaderView,
     QTableView,
     QWidget,
@@ -18,7 +19,7 @@ from core.messages import tr
 from core.teaching.lessons import Switch
 from gui.panels.data.editor import CellEditor
 from gui.panels.data.model import Index, TableModel
-from gui.panels.data.painting import ROLE_SIZE, CellPainter, Header, role_text
+from gui.panels.data.painting import ARROW, ROLE_SIZE, CellPainter, Header, role_text
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.theme import Theme
@@ -84,7 +85,11 @@ class TableView(QTableView):
 
     def measure_columns(self) -> None:
         advance, model = self.fontMetrics().horizontalAdvance, self.cells
-        least = max(advance(role_text(role)) for role in ("target", "feature", "")) * ROLE_SIZE + 5
+        least = (
+            max(advance(role_text(role)) for role in ("target", "feature", "")) * ROLE_SIZE
+            + self._theme.px(ARROW)
+            + 9
+        )
         self._needed = []
         for j, column in enumerate(model.table.columns):
             longest = max((model.text(k, j)[:14] for k in range(20 if j < 50 else 1)), key=len)
@@ -131,12 +136,24 @@ class TableView(QTableView):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if not editing:
                 self._enter()
+        elif event.key() == Qt.Key.Key_F2 and not editing:  # on macOS, Qt itself would not
+            self.edit(self.currentIndex())
         elif event.key() == Qt.Key.Key_Escape:
             self._tabbed_from = None
         else:
             super().keyPressEvent(event)
             if not editing and event.text() and isinstance(editor := self.focusWidget(), CellEditor):
                 editor.overtyping = True
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        """Qt opens the cell for an input method's first event, and then drops the text that it carried."""
+        super().inputMethodEvent(event)
+        if (event.commitString() or event.preeditString()) and isinstance(
+            editor := self.focusWidget(), CellEditor
+        ):
+            editor.overtyping = True
+            if not editor.isModified():
+                QApplication.sendEvent(editor, event)
 
     def _tab(self, move: Move) -> None:
         origin = self.currentIndex().column() if self._tabbed_from is None else self._tabbed_from

@@ -1,0 +1,242 @@
+"""Use the installer as a student would, in a fresh Wine prefix with no Python: `make windows-test`.
+
+Then run the project's tests on the Windows Python. ARGS=installed or ARGS=tests does one half.
+Screenshots go into build/screenshots.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import openpyxl
+from project import INSTALLER, PORTABLE, ROOT, VERSION, cache
+from wine import STAND_INS, Prefix, make_python
+
+PLACE = "C:\\我的 程序\\Descent Lab"
+SHOTS = ROOT / "build" / "screenshots"
+ROWS = [("面积", "房价"), (1, 2), (2, 4), (3, 5)]
+
+
+def check(holds: object, what: str) -> None:
+    print("ok  " if holds else "FAIL", what, flush=True)
+    if not holds:
+        shoot("failure")
+        raise SystemExit(1)
+
+
+def soon(condition: Callable[[], object], seconds: float = 60) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return bool(condition())
+
+
+def xdotool(*words: str) -> str:
+    return subprocess.run(["xdotool", *words], capture_output=True, text=True, check=False).stdout.strip()
+
+
+def press(*keys: str) -> None:
+    for key in keys:
+        xdotool("key", key)
+        time.sleep(0.6)
+
+
+def window(title: str) -> str:
+    return xdotool("search", "--onlyvisible", "--name", title).partition("\n")[0]
+
+
+def focus(title: str) -> None:
+    check(soon(lambda: window(title)), f"a window called {title} opens")
+    time.sleep(1.5)
+    xdotool("windowfocus", window(title))
+    time.sleep(0.5)
+
+
+def shoot(name: str, title: str = "") -> None:
+    SHOTS.mkdir(parents=True, exist_ok=True)
+    subprocess.run(
+        ["import", "-window", window(title) if title else "root", SHOTS / f"{name}.png"], check=True
+    )
+
+
+class Student:
+    def __init__(self, folder: Path) -> None:
+        self.prefix = Prefix(folder)
+        self.installed = self.prefix.drive / "我的 程序" / "Descent Lab"
+        self.files = self.prefix.drive / "work"
+        self.files.mkdir()
+        font = subprocess.run(
+            ["fc-match", "-f", "%{file}", ":lang=zh-cn"], capture_output=True, text=True, check=True
+        )
+        shutil.copy(font.stdout, self.prefix.drive / "windows" / "Fonts")
+        (self.files / "成绩.csv").write_bytes("\r\n".join(f"{x},{y}" for x, y in ROWS).encode("gbk"))
+        book = openpyxl.Workbook()
+        for row in ROWS:
+            book.worksheets[0].append(row)
+        book.save(self.files / "book.xlsx")
+
+    def install(self, status: int = 0) -> None:
+        # NSIS takes the rest of the line after /D=, and no quotes.
+        self.prefix.run(INSTALLER, "/S", *f"/D={PLACE}".split(" "), status=status)
+
+    def stored(self, name: str) -> list[Path]:
+        return list((self.prefix.drive / "users").rglob(name))
+
+    def registry(self) -> str:
+        return self.prefix.run("reg", "query", "HKCU\\Software", "/s")
+
+    @contextmanager
+    def app(self, *arguments: str) -> Iterator[None]:
+        began = time.monotonic()
+        process = self.prefix.start(self.installed / "Descent Lab.exe", *arguments, folder=self.files)
+        soon(lambda: window("Descent Lab"))
+        print(f"     the window opened in {time.monotonic() - began:.1f} s")
+        focus("Descent Lab")
+        yield
+        focus("Descent Lab")
+        press("ctrl+q")
+        check(soon(lambda: process.poll() == 0), "it closes cleanly")
+
+    def save_as(self, dialog: str, name: str) -> Path:
+        focus(dialog)
+        xdotool("type", "--delay", "40", f"C:\\work\\{name}\n")
+        check(soon((self.files / name).exists), f"{name} is written")
+        focus("Descent Lab")
+        return self.files / name
+
+
+def try_installer(student: Student) -> None:
+    student.install()
+    names = [path.name.lower() for path in student.installed.rglob("*")]
+    names += [Path(name).name.lower() for name in zipfile.ZipFile(PORTABLE).namelist()]
+    check(not {*STAND_INS, "icuuc.dll", "mscms.dll"} & set(names), "no stand-in DLL is in the downloads")
+    libraries = student.installed.rglob("*.dll")
+    check(
+        not any(b"Wine builtin DLL" in path.read_bytes()[:200] for path in libraries), "nor one of Wine's own"
+    )
+    check({"qt-lgpl-3.0.txt", "stix-two-math-font.txt"} <= set(names), "the licences are there")
+    check(student.stored("Descent Lab.lnk"), "the Start menu has an entry")
+    check('Descent Lab.exe" "%1"' in student.registry(), ".descent files open with it")
+    check(
+        VERSION.encode("utf-16-le") in (student.installed / "Descent Lab.exe").read_bytes(),
+        "it has its version",
+    )
+    (left_over := student.installed / "_internal" / "from-an-older-version.dll").touch()
+    student.install()
+    check(not left_over.exists(), "an upgrade leaves nothing of the older version")
+
+
+def try_fit(student: Student) -> None:
+    for name in ("成绩.csv", "book.xlsx"):
+        began = time.monotonic()
+        printed = student.prefix.run(
+            student.installed / "descent-lab.exe", "fit", f"C:\\work\\{name}", "--json"
+        )
+        report = json.loads(printed)
+        right = report["target"] == "房价" and abs(report["weights"][1] - 1.5) < 1e-4
+        check(printed.isascii() and right, f"fit reads {name}, in {time.monotonic() - began:.1f} s")
+
+
+def try_window(student: Student) -> None:
+    with student.app("成绩.csv", "--lang", "en", "--scaling", "none", "--alpha", "0.3"):
+        press("F7", "F7", "ctrl+s")
+        saved = student.save_as("Save the experiment", "steps.descent")
+        check(
+            json.loads(saved.read_bytes())["cursor"] == 2 and "面积" in saved.read_text("utf-8"),
+            "two steps are saved",
+        )
+        student.install(status=2)
+        check(
+            (student.installed / "_internal" / "resources").exists(),
+            "the installer leaves a running copy alone",
+        )
+    with student.app("steps.descent", "--lang", "en"):
+        press("F7", "alt+f", *["Up"] * 3, "Return")
+        script = student.save_as("Export a script", "run.py")
+        check("range(0, 3)" in script.read_text("utf-8"), "the reopened run goes on, and is exported")
+    with student.app("book.xlsx", "--lang", "en"):
+        press("F8", "alt+f", "Up", "Up", "Right", "Right", "Down", "Return")
+        check(
+            student.save_as("Export plots", "plot.png").stat().st_size > 20_000,
+            "a plot of the workbook is exported",
+        )
+    process = student.prefix.start(
+        student.installed / "Descent Lab.exe", "a.csv", "b.csv", folder=student.files
+    )
+    focus("Descent Lab")
+    shoot("two-files", "Descent Lab")
+    press("Return")
+    check(soon(lambda: process.poll() == 2), "two files dropped on the icon get a dialog")
+
+
+def try_lessons(student: Student) -> None:
+    for percent in (100, 150):
+        dots = str(96 * percent // 100)
+        student.prefix.run(
+            "reg",
+            "add",
+            "HKCU\\Control Panel\\Desktop",
+            "/v",
+            "LogPixels",
+            "/t",
+            "REG_DWORD",
+            "/d",
+            dots,
+            "/f",
+        )
+        student.prefix.shut_down()
+        for language in ("en", "zh_CN"):
+            with student.app("--lang", language):
+                press("F7", "F7")
+                shoot(f"steps-{language}-{percent}", "Descent Lab")
+                press("alt+l", "Return")
+                opened = soon(
+                    lambda: "1-derivatives" in student.stored("preferences.ini")[0].read_text("utf-8")
+                )
+                check(opened, "a page is shown, with its formula typeset")
+                time.sleep(3)
+                shoot(f"lesson-{language}-{percent}", "Descent Lab")
+    check("Traceback" not in student.stored("descent-lab.log")[0].read_text("utf-8"), "nothing went wrong")
+
+
+def try_uninstaller(student: Student) -> None:
+    (own := student.installed / "homework.descent").touch()
+    student.prefix.run(student.installed / "uninstall.exe", "/S")
+    student.prefix.wait()  # the uninstaller returns before it has finished
+    check(list(student.installed.iterdir()) == [own], "uninstalling leaves only the user's own file")
+    check(not student.stored("Descent Lab.lnk") and "DescentLab" not in student.registry(), "and no entry")
+    check(student.stored("preferences.ini"), "the preferences are kept")
+
+
+def run_tests(uv: str) -> None:
+    make_python(uv, "dev")
+    prefix = Prefix(cache() / "prefix")
+    # Under Wine, NumPy's SVD of a large matrix crashes, with or without this project.
+    printed = prefix.python(
+        "dev", "-m", "pytest", "-k", "not five_hundred_features", "-p", "no:cacheprovider", "--tb=short"
+    )
+    print(printed.splitlines()[-1])
+
+
+def main(uv: str, half: str = "") -> None:
+    if half != "tests":
+        with tempfile.TemporaryDirectory() as folder:
+            student = Student(Path(folder))
+            try:
+                for trial in (try_installer, try_fit, try_window, try_lessons, try_uninstaller):
+                    trial(student)
+            finally:
+                student.prefix.shut_down()
+    if half != "installed":
+        run_tests(uv)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
