@@ -1,14 +1,42 @@
 """Descent Lab: `main.py [FILE]` opens the window, and `main.py fit FILE` reports without one."""
 
+import errno
 import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Files report their own failures, so one that comes this far is standard output's."""
+    from core.messages import InputError, cause_of
+
+    try:
+        try:
+            yield
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except MemoryError:
+        raise InputError("There is not enough memory for this. Close other programs and try again.") from None
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again on its way out
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # the reader has gone; Windows says it with EINVAL
+            raise SystemExit(141) from None
+        raise InputError("The report could not be printed: {cause}.", cause=cause_of(error)) from None
 
 
 def main() -> int:
     # The matrices are narrow, so OpenBLAS's threads gain nothing, and they would spin on the window's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:] == ["--workbook-reader"]:  # a download has no Python to run that module with
+        from core.data.workbook_reader import serve
+
+        serve()
+        return 0
     if sys.argv[1:2] != ["fit"]:
         gc.disable()  # the window collects for itself, and importing is a tenth quicker without
     from core.messages import InputError, set_language, system_language
@@ -20,7 +48,8 @@ def main() -> int:
         if sys.argv[1:2] == ["fit"]:
             from core.cli import fit
 
-            return fit.main(sys.argv[2:])
+            with _explained():
+                return fit.main(sys.argv[2:])
         from gui import failure
 
         set_language(system_language())

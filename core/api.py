@@ -53,6 +53,7 @@ def fit(
     *,
     target: str | None = None,
     features: Sequence[str] = (),
+    transpose: bool = False,
     **settings: Any,
 ) -> Result:
     """Run gradient descent on a file, or on columns of numbers by name.
@@ -60,7 +61,12 @@ def fit(
     The settings are those of the command line, such as `alpha=0.3` and `batch_size=4`.
     Raises `InputError` for input that cannot be used.
     """
-    overrides = Overrides(target, (features,) if isinstance(features, str) else tuple(features), settings)
+    overrides = Overrides(
+        target,
+        (features,) if isinstance(features, str) else tuple(features),
+        settings,
+        Options(transpose=transpose),
+    )
     if isinstance(data, str | os.PathLike):
         session, notes = open_file(Path(data), overrides)
     else:

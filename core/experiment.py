@@ -22,11 +22,11 @@ class Experiment:
     settings: Settings = field(default_factory=Settings)
 
     def with_settings(self, changes: Mapping[str, Any]) -> "Experiment":
-        """A typed start is in the units descended, so it does not outlive the scaling."""
-        rescaled = changes.get("scaling", self.settings.scaling) != self.settings.scaling
-        return replace(
-            self, settings=(self._without_typed_start() if rescaled else self.settings).changed(changes)
-        )
+        """A typed start is in the units descended, so it does not outlive the scaling or the features."""
+        settings = self.settings.changed(changes)
+        if (settings.scaling, settings.shaping) != (self.settings.scaling, self.settings.shaping):
+            settings = self._without_typed_start().changed(changes)
+        return replace(self, settings=settings)
 
     def with_roles(self, roles: Roles) -> "Experiment":
         return self if roles == self.roles else Experiment(self.table, roles, self._without_typed_start())
@@ -37,11 +37,12 @@ class Experiment:
 
     def prepare(self, known: Problem | None = None, progress: Progress = silent) -> Problem:
         """All the slow work before a run, reusing what a known problem has done."""
-        if known and known.data.table is self.table and known.data.roles == self.roles:
+        wanted = self.table, self.roles, self.settings.shaping
+        if known and (known.data.table, known.data.roles, known.data.shaping) == wanted:
             same = known.scaling == self.settings.scaling
             problem = known if same else Problem(known.data, self.settings.scaling)
         else:
-            problem = Problem(select(self.table, self.roles, progress), self.settings.scaling)
+            problem = Problem(select(*wanted, progress), self.settings.scaling)
         problem.start(self.settings)
         problem.alpha_limit(self.settings)
         problem.suggested_alpha(self.settings)

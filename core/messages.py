@@ -4,6 +4,7 @@ import errno
 import locale
 import os
 import re
+import reprlib
 from collections.abc import Iterable
 
 from resources import catalogue
@@ -101,9 +102,14 @@ def shortened(text: str, most: int = 40) -> str:
     return line if len(line) <= most else line[: most - 1] + "…"
 
 
+def as_text(value: object) -> str:
+    """A value from a file may be nested too deeply for `str`."""
+    return reprlib.repr(value) if isinstance(value, list | tuple | dict) else str(value)
+
+
 def listed(items: Iterable[object], most: int = 6, mark: str = "") -> str:
     """With the language's own `mark` between the items, unless one is given."""
-    names = [shortened(str(item)) for item in items]
+    names = [shortened(as_text(item)) for item in items]
     return (mark or ("、" if _language == "zh_CN" else ", ")).join(
         names if len(names) <= most else [*names[:most], "…"]
     )

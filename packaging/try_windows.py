@@ -66,16 +66,20 @@ def shoot(name: str, title: str = "") -> None:
     )
 
 
+def add_chinese_font(prefix: Prefix) -> None:
+    font = subprocess.run(
+        ["fc-match", "-f", "%{file}", ":lang=zh-cn"], capture_output=True, text=True, check=True
+    )
+    shutil.copy(font.stdout, prefix.drive / "windows" / "Fonts")
+
+
 class Student:
     def __init__(self, folder: Path) -> None:
         self.prefix = Prefix(folder)
         self.installed = self.prefix.drive / "我的 程序" / "Descent Lab"
         self.files = self.prefix.drive / "work"
         self.files.mkdir()
-        font = subprocess.run(
-            ["fc-match", "-f", "%{file}", ":lang=zh-cn"], capture_output=True, text=True, check=True
-        )
-        shutil.copy(font.stdout, self.prefix.drive / "windows" / "Fonts")
+        add_chinese_font(self.prefix)
         (self.files / "成绩.csv").write_bytes("\r\n".join(f"{x},{y}" for x, y in ROWS).encode("gbk"))
         book = openpyxl.Workbook()
         for row in ROWS:
@@ -116,7 +120,10 @@ def try_installer(student: Student) -> None:
     student.install()
     names = [path.name.lower() for path in student.installed.rglob("*")]
     names += [Path(name).name.lower() for name in zipfile.ZipFile(PORTABLE).namelist()]
-    check(not {*STAND_INS, "icuuc.dll", "mscms.dll"} & set(names), "no stand-in DLL is in the downloads")
+    check(
+        not any(name.startswith(("icu", *STAND_INS)) for name in names if name.endswith(".dll")),
+        "no stand-in DLL is in the downloads",
+    )
     libraries = student.installed.rglob("*.dll")
     check(
         not any(b"Wine builtin DLL" in path.read_bytes()[:200] for path in libraries), "nor one of Wine's own"
@@ -217,7 +224,8 @@ def try_uninstaller(student: Student) -> None:
 
 def run_tests(uv: str) -> None:
     make_python(uv, "dev")
-    prefix = Prefix(cache() / "prefix")
+    prefix = Prefix(cache() / "prefix", "dev")
+    add_chinese_font(prefix)
     # Under Wine, NumPy's SVD of a large matrix crashes, with or without this project.
     printed = prefix.python(
         "dev", "-m", "pytest", "-k", "not five_hundred_features", "-p", "no:cacheprovider", "--tb=short"
@@ -227,6 +235,7 @@ def run_tests(uv: str) -> None:
 
 def main(uv: str, half: str = "") -> None:
     if half != "tests":
+        make_python(uv, "packaging")
         with tempfile.TemporaryDirectory() as folder:
             student = Student(Path(folder))
             try:

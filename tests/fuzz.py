@@ -202,7 +202,7 @@ def attempt(kind, number, folder):
 
     try:
         # Tiny blocks take a small file down the paths of a long one.
-        with warnings.catch_warnings(action="error"), patch("core.data.delimited.BLOCK", BLOCKS[number % 2]):
+        with warnings.catch_warnings(action="error"), patch("core.data.decoding.BLOCK", BLOCKS[number % 2]):
             use(kind, path, progress)
     except Cancelled:
         pass

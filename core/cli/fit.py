@@ -1,11 +1,13 @@
 """`descent-lab fit`: the engine with no window."""
 
 import json
+import os
 import sys
 import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +35,7 @@ def main(arguments: Sequence[str]) -> int:
     set_language(system_language())
     set_language(chosen_language(arguments) or system_language())
     given, overrides = parse(arguments, fit=True)
-    for output in (given.history, given.script, None if is_experiment(given.file) else given.save):
-        if output and Path(output).resolve() == given.file.resolve():
-            raise InputError("“{name}” is the input file. Choose another name to write to.", name=output)
+    _check_outputs(given.file, given.save, [given.history, given.script])
     with _shown(tr("Reading")) as progress:
         session, notes = open_file(given.file, overrides, progress)
     with _shown(tr("Descending")) as progress:
@@ -54,6 +54,22 @@ def main(arguments: Sequence[str]) -> int:
     # The JSON is ASCII, which any code page at the far end of a pipe reads alike.
     print(json.dumps(report) if given.json else "\n".join(_summary(run, report, findings)))
     return 3 if run.outcome is Status.DIVERGED else 0
+
+
+def _check_outputs(source: Path, save: str | None, others: list[str | None]) -> None:
+    """Only an experiment may be saved over itself."""
+    for output in filter(None, others if is_experiment(source) else [save, *others]):
+        if _identity(output) == _identity(source):
+            raise InputError("“{name}” is the input file. Choose another name to write to.", name=output)
+    for one, other in combinations(filter(None, [save, *others]), 2):
+        if _identity(one) == _identity(other):
+            raise InputError("Two outputs would be written to “{name}”. Give each its own name.", name=other)
+
+
+def _identity(path: str | Path) -> str:
+    """Most disks take A.csv and a.csv for one file."""
+    real = os.path.realpath(path)
+    return real if sys.platform == "linux" else real.casefold()
 
 
 @contextmanager

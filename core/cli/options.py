@@ -23,6 +23,11 @@ _SETTINGS = {
     "start": ("T0,T1,…|random", later("starting θ, for the scaled features (default: zeros)")),
     "iterations": ("K", later("the most updates to make (default: 10000)")),
     "tolerance": ("T", later("converged once J − J* ≤ T · var(y)/2; 0 never stops early (default: 1e-12)")),
+    "dates": (
+        "days|labels",
+        later("how dates count as a feature (default: labels if chosen and few, else days)"),
+    ),
+    "date_order": ("dmy|mdy|ymd", later("how to read dates such as 03/04/24")),
 }
 _READING = {
     "target": ("COL", later("column to predict, by name or position from 1 (default: the last numeric one)")),
@@ -98,6 +103,7 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
     for key, (shown, text) in (_SETTINGS | _READING | (_FIT if fit else {})).items():
         group.add_argument(f"--{key.replace('_', '-')}", metavar=shown, help=tr(text))
     group.add_argument("--no-shuffle", action="store_true", help=tr("take the batches in the file's order"))
+    group.add_argument("--transpose", action="store_true", help=tr("the variables lie along the file's rows"))
     if fit:
         group.add_argument("--json", action="store_true", help=tr("print the report as one JSON object"))
     group.add_argument("--lang", metavar="|".join(LANGUAGES), help=tr("language (default: the system's)"))
@@ -113,7 +119,9 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
     settings = {
         key: typed_setting(key, text) for key in _SETTINGS if (text := getattr(given, key)) is not None
     }
-    if given.file is None and (given.feature or any(getattr(given, key) for key in _READING)):
+    if given.file is None and (
+        given.feature or given.transpose or any(getattr(given, key) for key in _READING)
+    ):
         raise InputError("Columns and import options need a FILE to apply to.")
     if given.no_shuffle:
         settings["shuffle"] = False
@@ -145,4 +153,6 @@ def _reading_options(given: argparse.Namespace) -> Options:
     header = "0" if given.header_row == "none" else given.header_row
     if header is not None and not (header.isdecimal() and len(header) < 10):
         raise InputError("--header-row must be a row's number from 1, or 0 for no header.")
-    return Options(given.encoding, separator, decimal, int(header) if header else None, given.sheet)
+    return Options(
+        given.encoding, separator, decimal, int(header) if header else None, given.sheet, given.transpose
+    )

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.delimited import Block, Row
+from core.data.delimited import Block
 from core.data.layout import is_empty
 from core.data.limits import check_shape
 from core.data.numbers import Style, convert, split
 from core.data.rope import Rope, filled, is_filler
 from core.data.table import Column
+from core.data.tokens import Mended, Row
 
 
 def transposed(rows: Sequence[Row], width: int) -> list[Sequence[str]]:
@@ -29,11 +30,13 @@ class Cells:
         self._parts: list[list[tuple[NDArray[Any], NDArray[Any]]]] = [[] for _ in self._styles]
         self.count = 0
         self.misshapen: list[int] = []
+        self.mended: list[int] = []
 
     def add(self, block: Block) -> None:
         width = len(self._styles) - 1
         if isinstance(block, list):
             block = [row for row in block if not is_empty(row)]
+            self.mended += [self.count + k for k, row in enumerate(block) if type(row) is Mended]
             parts = list(map(convert, transposed(block, width), self._styles))
         else:
             fields, blank = (block[name] for name in block.dtype.names or ()), filled("", len(block))

@@ -11,15 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.data.cells import transposed
-from core.data.delimited import Row, tokenise
 from core.data.formulas import inert
 from core.data.limits import check_shape
-from core.data.numbers import Style, convert, parse, styles
+from core.data.numbers import Style, convert, parse
 from core.data.roles import Roles
 from core.data.rope import Rope, filled
+from core.data.styles import styles
 from core.data.table import Column, Table, clean_name, distinct_names
+from core.data.tokens import Row, tokenise
 from core.messages import InputError, Message, later, shortened
 from core.notation import exact
+
+MOST_REREAD = 20_000  # rows
 
 
 def blank_table() -> Table:
@@ -75,8 +78,22 @@ def entered(table: Table, row: int, column: int, block: Sequence[Row]) -> tuple[
             )
         if style.unit and not _has_numbers(table.columns[j].values.without([range(row, row + len(block))])):
             table = _with_column(table, j, replace(table.columns[j], unit=style.unit))
+        was_text = not table.columns[j].numeric
+        if not was_text and _has_numbers(table.columns[j].values):
+            style = replace(style, labels=False)
         table = _write(table, j, row, *_converted(cells, style, table.columns[j].unit))
+        if was_text and len(table) <= MOST_REREAD:
+            table = _with_column(table, j, _reread(table.columns[j]))
     return table, remark
+
+
+def _reread(column: Column) -> Column:
+    """A column that was taken for labels becomes numbers once enough of its cells are mended."""
+    if (style := styles([column.sample(500)])[0]).labels:
+        return column
+    values, texts = convert(column.all_texts(), style)
+    reread = Column(column.name, Rope(values), Rope(texts), style.unit or column.unit)
+    return reread if reread.numeric else column
 
 
 def _beside(column: Column, cells: Sequence[str], style: Style) -> Style:
@@ -118,9 +135,8 @@ def insert_column(table: Table, roles: Roles, at: int) -> tuple[Table, Roles]:
     check_shape(len(table), len(table.columns) + 1)
     column = Column.blank(distinct_names([""], (c.name for c in table.columns))[0], len(table))
     target, *features = (index + (index >= at) for index in (roles.target, *roles.features))
-    return replace(table, columns=(*table.columns[:at], column, *table.columns[at:])), Roles(
-        target, tuple(features)
-    )
+    columns = (*table.columns[:at], column, *table.columns[at:])
+    return replace(table, columns=columns), Roles(target, tuple(features))
 
 
 def delete_columns(table: Table, roles: Roles, doomed: set[int]) -> tuple[Table, Roles]:

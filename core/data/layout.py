@@ -6,12 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
-from core.data.delimited import Row
 from core.data.formulas import revived
 from core.data.limits import check_shape
-from core.data.numbers import Style, common_unit, fits_unit, is_missing, parse, split
+from core.data.numbers import (
+    Style,
+    common_unit,
+    fits_unit,
+    is_missing,
+    mixes_myriads,
+    multiplied_out,
+    parse,
+    split,
+)
+from core.data.tokens import Row
 from core.messages import InputError
 
+_MARKED = re.compile(r"'\d[\d.]*")
 _RULE = re.compile(r"[-=_:+ ]{3,}")
 _NOTE = re.compile(
     r"[#*†]|//|(notes?|sources?|data sources?)\b|[注註]|备注|说明|(数据|资料|資料)?[来來]源", re.I
@@ -73,6 +83,7 @@ class Profile:
         self.units: dict[int, str] = {}  # of the numeric columns
         for j, cells in enumerate(zip_longest(*(row[: self.width] for row in self.body), fillvalue="")):
             parts = [part for cell in cells if (part := split(cell))]
+            parts = list(map(multiplied_out, parts)) if mixes_myriads(parts) else parts
             unit = common_unit(parts)
             numbers = sum(fits_unit(part.unit, unit) for part in parts)
             if numbers and 2 * numbers >= sum(not is_missing(cell) for cell in cells):
@@ -83,7 +94,8 @@ class Profile:
         numbers, words = [], []
         for j, unit in self.units.items():
             cell = row[j].strip() if j < len(row) else ""
-            if (part := split(cell)) and (not part.unit or fits_unit(part.unit, unit)):
+            part = split(cell)
+            if part and (not part.unit or any(fits_unit(p.unit, unit) for p in (part, multiplied_out(part)))):
                 numbers.append(cell)
             elif not is_missing(cell):
                 words.append(cell)
@@ -136,6 +148,8 @@ def find_layout(rows: list[Row], profile: Profile, header_row: int | None = None
     anchor = next((k for k in filled if profile.is_data(rows[k])), None)
     if anchor is None:
         anchor = next((k for k in reversed(filled) if profile.sort(rows[k])[0]), len(rows))
+    if header_row is None and _is_marked_header(rows):
+        header_row = 1
     if header_row is None:
         heads = _header_rows(
             rows, profile, [k for k in filled if not is_empty(rows[k]) or k < anchor], anchor
@@ -163,6 +177,14 @@ def find_layout(rows: list[Row], profile: Profile, header_row: int | None = None
     check_shape(1, width)
     names, units = ((cells + [""] * width)[:width] for cells in (names, units))
     return Layout(header, heads[-1] + 1, names, units, sum(k < heads[0] for k in filled), mismatch)
+
+
+def _is_marked_header(rows: list[Row]) -> bool:
+    """Whether the first row alone has its numbers marked as text, as a table saved from here has."""
+    first, second = (
+        [bool(_MARKED.fullmatch(cell)) for cell in row if split(cell)] for row in [*rows, [], []][:2]
+    )
+    return any(first) and all(first) and not any(second)
 
 
 def _header_rows(rows: list[Row], profile: Profile, filled: list[int], anchor: int) -> list[int]:
@@ -197,7 +219,7 @@ def _is_header(row: Row, profile: Profile) -> bool:
 
 def _uncommented(row: Row, width: int) -> Row:
     """A header's cells, less the “# ” that numpy.savetxt puts before them."""
-    cells = [revived(" ".join(cell.split())) for cell in row]
+    cells = [cell[1:] if _MARKED.fullmatch(cell) else revived(" ".join(cell.split())) for cell in row]
     if cells[:1] == ["#"] and len(cells) > width:
         return cells[1:]
     return [re.sub(r"^# (?!of )", "", cell) for cell in cells[:1]] + cells[1:]
@@ -208,6 +230,7 @@ def _names(rows: list[Row], places: list[int]) -> tuple[int, Row, Row]:
     if len(rows) == 1:
         return places[0], rows[0], []
     upper, lower = rows
+    lower = ["" if low == top else low for top, low in zip_longest(upper, lower, fillvalue="")]  # merged
     given = list(filter(None, lower))
     unit_like = sum(bool(_UNIT.fullmatch(cell)) for cell in given)
     complete = all(top for top, low in zip(upper[1:], lower[1:], strict=False) if low)
@@ -223,7 +246,9 @@ def _names(rows: list[Row], places: list[int]) -> tuple[int, Row, Row]:
 
 
 def _has_row_names(profile: Profile) -> bool:
-    """R and pandas write row names under a header that is one cell short."""
+    """R and pandas write row names under a header that is one cell short, and on every row."""
+    if any(len(row) < profile.width and profile.is_data(row) for row in profile.body):
+        return False
     rows = profile.body[:20]
     counts = any(all(row[0].strip() == str(k) for k, row in enumerate(rows, first)) for first in (0, 1))
     return profile.width - 1 in profile.units and (0 not in profile.units or counts)

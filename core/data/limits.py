@@ -6,6 +6,7 @@ MAX_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 2_000
 MAX_FEATURES = 500
+MAX_LEVELS = 50  # of a text feature
 
 
 def check_bytes(size: int) -> None:

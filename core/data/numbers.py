@@ -1,4 +1,4 @@
-"""Reading cells as numbers. How they are written is decided once for each column."""
+"""Reading cells as numbers, in the style of their column."""
 
 import math
 import re
@@ -18,13 +18,13 @@ from core.data.rope import filled
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–‒。’￥￡\u00a0\u202f\u2009\u3000", "---.'¥£    ", "\u200b\u200e\u200f\ufeff"
 )
-_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩₽]|USD|EUR|GBP|RMB|CNY|JPY|CHF)"
+_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩₽]|USD|EUR|GBP|RMB|CNY|JPY|CHF|INR|Rs\.?)"
 _CELL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) *(?P<open>\(?)"
     rf"(?P<sign2>[-+]?)(?P<currency2>{_CURRENCY}?) ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,400}\d)?\.?)"
     r"(?:(?:[eE]|[dD](?=[-+])| ?[×x*] ?10\^)(?P<exponent>[-+]?\d+))? ?"
-    r"(?P<unit>(?:(?![²³¹⁰-⁹½¼¾])[^\W\d_]|[%‰°℃℉$€£¥₹₩₽㎀-㏟])(?:[^\d,;:()-]{0,11}?(?:(?<=m)[23])?))?"
+    r"(?P<unit>(?:(?![²³¹⁰-⁹½¼¾])[^\W\d_]|[/%‰°℃℉$€£¥₹₩₽㎀-㏟])(?:[^\d,;:()-]{0,11}?(?:(?<=m)[23])?))?"
     r"(?P<minus>-?)(?P<close>\)?)"
 )
 _DIGITS = {
@@ -39,9 +39,11 @@ _ABSENT = re.compile(r"|\?+|？|n/?a|nan|null|#(n/a|[a-z/0]+[!?])", re.I)
 _MISSING = re.compile(
     r"[-–—.*#/_ …]+|n\.a\.|n[rd]|none|nil|missing|unknown|[-+]?(inf(inity)?|∞)|无|缺失?|未知|空", re.I
 )
-_TWO_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _BARE = re.compile(r"(-?)([0-9]{1,99}(?:\.[0-9]{1,99})?)")
-_IDENTIFIER = re.compile(r"0\d+|\d{16,}")
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
+# Words before a number, as in 单价15294元/平米. With none after it they make a name, as in Q1 or Room 101.
+_LEAD = re.compile(r"(?!第)([^\W\d_]{1,8})[: ]*(?=\d)")
+_MYRIADS = {"万": 4, "萬": 4, "亿": 8, "億": 8}  # powers of ten
 
 
 class Stored(str):
@@ -63,6 +65,8 @@ class Style:
     unit: str = ""
     verbatim: bool = False  # keep each cell's text: names and codes, whose spelling matters
     doubt: str = ""  # a cell that could as well be read another way
+    labels: bool = False  # no cell is a number, though some may look like one
+    myriads: bool = False  # 万 and 亿 are multiplied out
 
 
 def is_absent(text: str) -> bool:
@@ -84,8 +88,16 @@ def split(cell: str) -> Parts | None:
     if text.startswith('="'):  # how some exports stop Excel from reformatting
         text = text[2:].removesuffix('"')
     text = re.sub(r"^%(.+)", r"\1%", re.sub(r"(?<=\d)([.,])--?(?!\d)", r"\g<1>0", text))  # %55, and 250,-
-    found = _CELL.fullmatch(text) if len(text) < 500 else None
-    if not found or bool(found["open"]) != bool(found["close"]) or not _points(found["digits"]):
+    if len(text) >= 500:
+        return None
+    if zero := _ACCOUNTING_ZERO.fullmatch(text):
+        return Parts(False, "0", "0", zero[1] or zero[2])
+    found = _CELL.fullmatch(text)
+    if not found and (lead := _LEAD.match(text)):
+        rest = _CELL.fullmatch(text, lead.end())
+        parts = split(rest[0]) if rest and rest["unit"] else None
+        return parts and parts._replace(unit=f"{lead[1]}…{parts.unit}")
+    if not found or bool(found["open"]) != bool(found["close"]) or not points_of(found["digits"]):
         return None
     signs = found["sign"] + found["sign2"] + found["minus"] + found["open"]
     unit = found["currency"] + found["currency2"] + (found["unit"] or "")
@@ -94,6 +106,19 @@ def split(cell: str) -> Parts | None:
         if len(signs) < 2
         else None
     )
+
+
+def multiplied_out(parts: Parts) -> Parts:
+    """1.2万元 as 12000元."""
+    unit = parts.unit.lstrip("".join(_MYRIADS))
+    power = sum(_MYRIADS[word] for word in parts.unit[: len(parts.unit) - len(unit)])
+    return parts._replace(exponent=str(int(parts.exponent) + power), unit=unit) if power else parts
+
+
+def mixes_myriads(parts: Sequence[Parts], stored: int = 0) -> bool:
+    """Whether some values are in 万 or 亿, and others are not in the same. `stored` more are plain."""
+    scales = {part.unit.removesuffix(multiplied_out(part).unit) for part in parts if part.digits.strip("0.,")}
+    return len(scales | ({""} if stored else set())) > 1
 
 
 def fits_unit(unit: str, column_unit: str) -> bool:
@@ -109,6 +134,8 @@ def parse(cell: str, style: Style) -> float:
         value = float(cell)
     else:
         parts = split(cell)
+        if parts and style.myriads:
+            parts = multiplied_out(parts)
         if not parts or not _DIGITS[style.point].fullmatch(parts.digits):
             return math.nan
         digits = re.sub(rf"[^\d{style.point}]", "", parts.digits).replace(",", ".")
@@ -120,8 +147,8 @@ def parse(cell: str, style: Style) -> float:
 
 def convert(cells: Sequence[str], style: Style) -> tuple[NDArray[np.float64], NDArray[Any]]:
     """Cells as a column stores them: their values, and the texts that must be kept."""
-    values = _plain_values(cells, style)
-    unread = np.flatnonzero(~np.isfinite(values)).tolist()
+    values = np.full(len(cells), np.nan) if style.labels else _plain_values(cells, style)
+    unread = [] if style.labels else np.flatnonzero(~np.isfinite(values)).tolist()
     value_of = lru_cache(None, typed=True)(partial(parse, style=style))  # typed: Stored is not text
     values[unread] = [value_of(cells[row]) for row in unread]
     kept = np.flatnonzero(np.isnan(values) | style.verbatim).tolist()
@@ -160,55 +187,6 @@ def common_unit(parts: Sequence[Parts]) -> str:
     return unit if count * 2 > units.total() and (count > 1 or unit == "%" or fits_unit(unit, "")) else ""
 
 
-def styles(columns: Sequence[Sequence[str]], separator: str = "", point: str | None = None) -> list[Style]:
-    """Each column's style, from samples of its cells. A column in doubt follows the rest of the file."""
-    parts = [
-        [p for cell in cells if not isinstance(cell, Stored) and (p := split(cell))] for cells in columns
-    ]
-    votes = [Counter(_points(part.digits) for part in column) for column in parts]
-    wordy = [sum(not split(cell) and not is_missing(cell) for cell in cells) for cells in columns]
-    overall = sum((v for v, p, words in zip(votes, parts, wordy, strict=True) if len(p) > words), Counter())
-    # 700 in a column with 1.500 suggests thousands, and what holds for one column holds for the file.
-    hundreds = any(
-        _two_way(column) and any(re.fullmatch(r"\d{3}", part.digits) for part in column) for column in parts
-    )
-    found = []
-    for cells, column, vote, words in zip(columns, parts, votes, wordy, strict=True):
-        mark, doubt = (point, "") if point else _decimal_mark(column, vote, overall, separator, hundreds)
-        unit = common_unit(column)
-        numbers = sum(fits_unit(part.unit, unit) for part in column) + sum(
-            isinstance(c, Stored) for c in cells
-        )
-        is_text = words + len(column) > 2 * numbers
-        verbatim = is_text or any(_IDENTIFIER.fullmatch(cell) for cell in cells)
-        found.append(Style(mark, "" if is_text else unit, verbatim, "" if is_text else doubt))
-    return found
-
-
-def _points(digits: str) -> str:
+def points_of(digits: str) -> str:
     """The decimal marks with which these digits are a number: both for 12 and for 1,234."""
     return "".join(mark for mark in ".," if _DIGITS[mark].fullmatch(digits))
-
-
-def _two_way(column: Sequence[Parts]) -> list[str]:
-    return [part.digits for part in column if _TWO_WAY.fullmatch(part.digits)]
-
-
-def _decimal_mark(
-    column: Sequence[Parts], vote: Counter[str], overall: Counter[str], separator: str, hundreds: bool
-) -> tuple[str, str]:
-    """The likelier mark, and a cell that leaves room for doubt if there is one."""
-    two_way = _two_way(column)
-    if vote["."] != vote[","]:
-        point = "." if vote["."] > vote[","] else ","
-        grouped = [digits for digits in two_way if point not in digits]
-        # A single cell that turns many others into thousands may be a typing slip.
-        return point, grouped[0] if overall[point] == 1 and len(grouped) > 2 else ""
-    if overall["."] != overall[","]:
-        point = "." if overall["."] > overall[","] else ","
-        return point, next((digits for digits in two_way if point == "," and "." in digits), "")
-    if not two_way:
-        return ".", ""
-    if "," in two_way[0]:
-        return "," if separator == ";" and not hundreds else ".", two_way[0]
-    return "," if separator == ";" and hundreds else ".", two_way[0] if separator == ";" or hundreds else ""

@@ -4,22 +4,28 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from core.data.cells import Cells, transposed
-from core.data.delimited import BLOCK, Block, Delimited, Row, decode, detect_encoding
+from core.data.decoding import BLOCK, decode, detect_encoding
+from core.data.delimited import Block, Delimited
 from core.data.layout import Profile, find_layout, footer_start, is_empty, sideways, strided
 from core.data.limits import MAX_BYTES, check_bytes, check_shape
-from core.data.numbers import styles
-from core.data.progress import Progress, silent, stretch
-from core.data.remarks import TURNED, choices, doubts, second_table
+from core.data.numbers import split
+from core.data.progress import Progress, rising, silent, stretch
+from core.data.remarks import TURNED, choices, doubts, second_table, unsaved_formulas
 from core.data.roles import Roles, default_roles
 from core.data.rope import Rope
+from core.data.sheet import Sheet
+from core.data.styles import styles
 from core.data.table import Table, distinct_names
-from core.data.totals import total_rows
-from core.data.workbook import Sheet, Workbook, is_workbook
+from core.data.tokens import Row
+from core.data.totals import is_summary_label, total_rows
+from core.data.webpage import table_rows
+from core.data.workbook import Workbook, is_workbook
 from core.messages import InputError, Message, cause_of, later, listed, shortened
 
 
@@ -32,6 +38,7 @@ class Options:
     decimal: str | None = None
     header_row: int | None = None  # from 1; 0 for no header
     sheet: str | None = None  # a name, else a position from 1
+    transpose: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,24 +109,29 @@ def read_file(path: Path, options: Options, progress: Progress = silent, *, prev
     """`preview` reads only the first block of rows."""
     data = read_bytes(path)
     if is_workbook(data):
-        return _read_workbook(
-            Workbook(data, stretch(progress, 0, 0.2)), options, stretch(progress, 0.2, 1), preview
-        )
+        watched = rising(progress)
+        with Workbook(data, watched) as book:
+            return _read_workbook(book, options, stretch(watched, 0.2, 1), preview)
     encoding = options.encoding or detect_encoding(data)
-    source = Delimited(decode(data, encoding, stretch(progress, 0, 0.1)), options.separator)
+    source = _source(
+        decode(data, encoding, stretch(progress, 0, 0.1)), options.separator, stretch(progress, 0.1, 0.1)
+    )
     del data
     return _read(source, replace(options, encoding=encoding, sheet=None), stretch(progress, 0.1, 1), preview)
 
 
-def read_text(text: str, progress: Progress = silent, decimal: str | None = None) -> Reading:
+def read_text(
+    text: str, progress: Progress = silent, decimal: str | None = None, separator: str | None = None
+) -> Reading:
     check_bytes(len(text))
     blocks = decode(text.encode(errors="replace"), "utf-8", silent)
-    return _read(
-        Delimited(blocks, "\t" if "\t" in text[:BLOCK].strip() else None),
-        Options(decimal=decimal),
-        progress,
-        False,
-    )
+    source = _source(blocks, "\t" if "\t" in text[:BLOCK].strip() else separator, silent)
+    return _read(source, Options(decimal=decimal), progress, False)
+
+
+def _source(blocks: list[str], separator: str | None, progress: Progress) -> Delimited | Sheet:
+    rows = table_rows(blocks, progress)
+    return Sheet(iter(rows), len(rows), len(rows[0])) if rows else Delimited(blocks, separator)
 
 
 def _read_workbook(book: Workbook, options: Options, progress: Progress, preview: bool) -> Reading:
@@ -135,13 +147,17 @@ def _read_workbook(book: Workbook, options: Options, progress: Progress, preview
         try:
             reading = _read(
                 book.sheet(name),
-                Options(None, None, options.decimal, options.header_row, name),
+                replace(options, encoding=None, separator=None, sheet=name),
                 progress,
                 preview,
             )
         except InputError as error:
+            if count := book.unsaved_formulas:
+                error = InputError("{cause} {more}", cause=error.message, more=unsaved_formulas(count))
             refusal = refusal or error
             continue
+        if count := book.unsaved_formulas:
+            reading = replace(reading, notes=(unsaved_formulas(count), *reading.notes))
         if len(names) > 1 and not reading.roles()[0].features:
             found = found or reading
             continue
@@ -157,11 +173,16 @@ def _read_workbook(book: Workbook, options: Options, progress: Progress, preview
 
 
 def _read(source: Delimited | Sheet, options: Options, progress: Progress, preview: bool) -> Reading:
+    separator = source.separator
+    if options.transpose:
+        source = _turned(source, progress)
     head, spread = source.head, source.sample()
     lines = [row for row in head if not is_empty(row)]
     if not lines:
         raise InputError("The file is empty.")
-    turned = sideways(lines) if options.header_row is None and len(source) == 1 else []
+    turned = (
+        sideways(lines) if options.header_row is None and len(source) == 1 and not options.transpose else []
+    )
     if turned:
         head = lines = list(map(list, transposed(turned, max(map(len, turned)))))
     profile = Profile(strided(lines) + strided(spread))
@@ -175,10 +196,9 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
     width = len(layout.names)
     check_shape(source.height - layout.first - 1, width)
     body = head[layout.first :]
-    sample = strided([row for row in body[: footer_start(body, profile)] if not is_empty(row)]) + strided(
-        spread
-    )
-    found = styles(transposed(sample, width), source.separator, options.decimal)
+    sample = strided(body[: footer_start(body, profile)]) + strided(spread)
+    labelled = [f"{name} {unit}" for name, unit in zip(layout.names, layout.units, strict=True)]
+    found = styles(transposed(_evidence(sample, profile), width), separator, options.decimal, labelled)
 
     cells, blocks = Cells(found, fewest=profile.width * source.separator.startswith(" ")), len(source)
     pending: Block = body
@@ -215,13 +235,13 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
     points = {style.point for style in found}
     used = replace(
         options,
-        separator=source.separator or None,
+        separator=separator or None,
         decimal="," if "," in points else ".",
         header_row=None if turned else 0 if layout.header is None else layout.header + 1,
     )
     notes = (
         *[TURNED] * bool(turned),
-        *doubts(layout, names, found, totals, cells.misshapen),
+        *doubts(layout, names, found, totals, cells),
         *second_table(table),
         *choices(layout, names, found, len(footer)),
     )
@@ -229,3 +249,23 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
         k for k, j in enumerate(kept) if layout.header is not None and j < width and not layout.names[j]
     )
     return Reading(table, notes, used, tuple(j + 1 for j in kept), frozenset(unnamed))
+
+
+def _evidence(rows: list[Row], profile: Profile) -> list[Row]:
+    """What tells how the columns are written: not a header that recurs, nor the label of a total."""
+    with_numbers = [row for row in rows if profile.sort(row)[0]] or rows
+    return [
+        ["" if not split(cell) and is_summary_label(cell) else cell for cell in row] for row in with_numbers
+    ]
+
+
+def _turned(source: Delimited | Sheet, progress: Progress) -> Sheet:
+    """Rows become columns. Titles and notes, which fill one cell each, are left behind."""
+    rows: list[Row] = []
+    for block in chain([source.head], source.rest(())):
+        progress(0.0)
+        assert isinstance(block, list)  # with no styles to go by, nothing is read the quick way
+        rows += [row for row in block if any(map(str.strip, row[1:])) and not is_empty(row)]
+        check_shape(1, len(rows))
+    columns = transposed(rows, max(map(len, rows), default=0))
+    return Sheet(map(list, columns), len(columns), len(rows))

@@ -4,13 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from core.data.cells import Cells
 from core.data.layout import Layout
 from core.data.numbers import Style, is_missing, parse, split
 from core.data.table import Table
 from core.messages import Message, later, listed
 from core.notation import exact
 
-DOUBTS = ("ambiguous_number", "header_mismatch", "ragged_rows", "total_row", "sideways", "second_table")
+DOUBTS = (
+    "ambiguous_number",
+    "header_mismatch",
+    "ragged_rows",
+    "total_row",
+    "sideways",
+    "second_table",
+    "stray_quote",
+    "unsaved_formulas",
+)
 TURNED = Message(
     "sideways",
     "Each variable ran along a row, so the table was turned to make them columns. "
@@ -19,7 +29,7 @@ TURNED = Message(
 
 
 def doubts(
-    layout: Layout, names: list[str], found: list[Style], totals: list[int], misshapen: list[int]
+    layout: Layout, names: list[str], found: list[Style], totals: list[int], cells: Cells
 ) -> Iterator[Message]:
     """Decisions that change the result if they are wrong."""
     if doubtful := [(name, style) for name, style in zip(names, found, strict=False) if style.doubt]:
@@ -38,7 +48,13 @@ def doubts(
             "The header and the rows have different numbers of cells. "
             "Check that each name stands over its own values.",
         )
-    if misshapen:
+    if cells.mended:
+        yield Message(
+            "stray_quote",
+            "A quotation mark with no partner on its row was read as a plain character (first: row {row}).",
+            row=cells.mended[0] + 1,
+        )
+    if misshapen := cells.misshapen:
         yield Message(
             "ragged_rows",
             "Rows left out because they have too many or too few cells, so values may have shifted: "
@@ -89,3 +105,15 @@ def choices(layout: Layout, names: list[str], found: list[Style], footer: int) -
             "Numbers were read as written, with the unit or currency set aside: {names}.",
             names=listed(units),
         )
+    if mixed := [name for name, style in zip(names, found, strict=False) if style.myriads]:
+        yield Message(
+            "myriads", "万 and 亿 were multiplied out, so 1.2万 is 12000: {names}.", names=listed(mixed)
+        )
+
+
+def unsaved_formulas(count: int) -> Message:
+    template = later(
+        "Formulas with no saved value, read as empty cells: {count:,}. "
+        "Open the workbook in Excel or WPS, save it, and open it here again."
+    )
+    return Message("unsaved_formulas", template, count=count)

@@ -7,18 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.limits import MAX_FEATURES
+from core.data.limits import MAX_FEATURES, MAX_LEVELS
+from core.data.numbers import is_missing
 from core.data.table import Table
 from core.messages import InputError, Listed, Message, later, shortened
 
+_ID = r"(.*[ _.-]|passenger|user|student|customer|employee|order|row)?id|(?-i:.*[^A-Z]I[dD])"
 _COUNTER = re.compile(
-    r"#|(.*[ _])?id|no\.?|nr\.?|s/?n|s\.? ?no\.?|index|idx|obs|unnamed: 0"
+    rf"#|{_ID}|no\.?|nr\.?|s/?n|s\.? ?no\.?|index|idx|obs|unnamed: 0"
     r"|(row|serial)[ _.]?(no\.?|num(ber)?|names)?|n[°º]|lp\.?|.*nummer|.*[序编編行学學座考工][号號]",
     re.I,
 )
-_IDENTITY = re.compile(r"(.*[ _])?id|.*nummer|.*[编編学學座考工][号號]", re.I)  # these need not come in order
+_IDENTITY = re.compile(rf"{_ID}|.*nummer|.*[编編学學座考工][号號]", re.I)  # these need not come in order
 _PASSED_OVER = {
     "row_number": later("“{names}” only numbers the rows, so it is not used as a feature."),
+    "code_column": later("Not used as a feature, because it holds codes with leading zeros: {names}."),
     "constant_column": later("Not used as a feature, because its value never changes: {names}."),
     "sparse_column": later("Not used as a feature, because it is mostly empty: {names}."),
     "side_notes": later(
@@ -64,8 +67,10 @@ def default_roles(
         values = column.values.array()
         if column.numeric and len(values := values[wanted & np.isfinite(values)]):
             filled[index] = len(values)
-            if _numbers_rows(values, column.name, index in unnamed):
+            if _numbers_rows(values, column.name, index in unnamed or "…" in column.unit):
                 reasons[index] = "row_number"
+            elif _are_codes(column.sample(1000)):
+                reasons[index] = "code_column"
             elif values.min() == values.max():
                 reasons[index] = "constant_column"
         elif column.numeric and wanted.any():
@@ -79,29 +84,51 @@ def default_roles(
         target = max(likely or filled, default=-1)
     others = [index for index in filled if index != target]
     # Rather a poor feature than none.
-    tiers = ([index for index in others if reasons.get(index) == code] for code in (None, *_PASSED_OVER))
-    features = next(filter(None, tiers), [])
+    good, *poor = (
+        [index for index in others if reasons.get(index) == code] for code in (None, *_PASSED_OVER)
+    )
+    texts = [index for index, column in enumerate(table.columns) if not column.numeric]
+    dates = [] if good else [index for index in texts if table.columns[index].dated][:1]
+    features = next(filter(None, (good, dates, *poor)), [])
     unused = sorted(reasons.keys() - {target, *features})
     notes = [
         Message(code, template, names=Listed(names))
         for code, template in _PASSED_OVER.items()
         if (names := [table.columns[i].name for i in unused if reasons[i] == code])
     ]
+    if features and (names := [table.columns[i].name for i in texts if i not in (target, *features)]):
+        template = later("Not used, because it holds text or dates: {names}. It can be chosen as a feature.")
+        notes.append(Message("unused_columns", template, names=Listed(names)))
     return Roles(target, tuple(features)), notes
 
 
 def _no_features(table: Table) -> InputError:
     texts = [column for column in table.columns if not column.numeric]
     if texts and len(texts) == len(table.columns) - 1:
+        few_kinds = len(set(texts[-1].sample(1000))) <= MAX_LEVELS or texts[-1].dated
         return InputError(
-            "There is no feature, because only the target holds numbers. “{name}” was read as text, "
-            "such as “{cell}”. Mend its cells, or choose it as a feature.",
+            later(
+                "There is no feature, because only the target holds numbers. “{name}” was read as text, "
+                "such as “{cell}”. Mend its cells, or choose it as a feature."
+            )
+            if few_kinds
+            else later(
+                "There is no feature, because only the target holds numbers. “{name}” was read as text, "
+                "such as “{cell}”. Mend its cells, or check the separator."
+            ),
             name=shortened(texts[-1].name),
             cell=shortened(next(filter(None, texts[-1].all_texts(0, 100)), "")),
         )
     return InputError(
         "There is no feature to predict the target from. Choose at least one column as a feature."
     )
+
+
+def _are_codes(texts: list[str]) -> bool:
+    """000402 and 600519, but not the hours 00, 03 and 12."""
+    digits = [text for text in texts if not is_missing(text)]
+    one_width = len(set(map(len, digits))) == 1 and len(digits[0]) >= 4
+    return one_width and all(map(str.isdecimal, digits)) and any(text[0] == "0" for text in digits)
 
 
 def _numbers_rows(values: NDArray[np.float64], name: str, unnamed: bool) -> bool:

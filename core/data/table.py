@@ -9,14 +9,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.data.dates import are_dates
 from core.data.numbers import is_missing
 from core.data.rope import Rope, filled
 from core.messages import tr
 from core.notation import exact
 
-# Control characters, marks of writing direction, and halves of a surrogate pair.
+# Control characters, marks of writing direction, and what XML cannot hold.
 _INVISIBLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+    r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff]"
 )
 
 
@@ -54,6 +55,14 @@ class Column:
         stride = len(self.values) // 1000 | 1
         unread = np.flatnonzero(np.isnan(sample := self.values.every(stride))).tolist()
         return len(sample) - len(unread) >= sum(not is_missing(self.texts[k * stride]) for k in unread)
+
+    @cached_property
+    def dated(self) -> bool:
+        return not self.numeric and are_dates(self.sample(40))
+
+    def sample(self, count: int) -> list[str]:
+        """The texts of about so many cells, evenly spread."""
+        return list(map(self.text, range(0, len(self.values), len(self.values) // count + 1)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,7 @@ def total_rows(table: Table) -> list[int]:
     for column in table.columns:
         for span in spans:
             texts = column.texts.array(span.start, span.stop).tolist()
-            if found := {text for text in set(texts) if 0 < len(text) < 40 and _is_label(text)}:
+            if found := {text for text in set(texts) if is_summary_label(text)}:
                 labels |= {row: text for row, text in zip(span, texts, strict=True) if text in found}
 
     def sums(row: int, others: slice) -> list[bool]:
@@ -110,8 +110,10 @@ def _statistic(numbers: list[NDArray[np.float64]], row: int, first: int, labelle
     return min(kinds, default="")
 
 
-def _is_label(text: str) -> bool:
-    return bool(_SUM.search(text) or _LABEL.fullmatch(text) or _STATISTIC.fullmatch(text))
+def is_summary_label(text: str) -> bool:
+    return 0 < len(text) < 40 and bool(
+        _SUM.search(text) or _LABEL.fullmatch(text) or _STATISTIC.fullmatch(text)
+    )
 
 
 def _named_rows(labels: dict[int, str], count: int) -> set[int]:

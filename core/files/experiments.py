@@ -3,7 +3,10 @@
 import base64
 import json
 import math
+import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
@@ -29,7 +32,7 @@ from core.training.settings import Settings, is_number
 SUFFIX = ".descent"
 VERSION = 2
 # What version 1 lacks. An experiment that uses none of it is written as version 1, which older copies open.
-_NEW_KEYS = ("decay",)
+_NEW_KEYS = ("decay", "dates", "date_order")
 _OLD_CHOICES = {
     "rule": ("simultaneous", "sequential", "momentum", "adam", "newton"),
     "scaling": ("none", "minmax", "mean", "standard"),
@@ -41,6 +44,10 @@ PACKED_FROM = 1000  # rows; a smaller block stays readable
 
 
 def is_experiment(path: Path) -> bool:
+    """By its ending, or else by how it begins."""
+    if path.suffix.lower() != SUFFIX and os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a long name
+        with suppress(OSError), path.open("rb") as stream:
+            return bool(re.match(rb'\s*\{\s*"format": *"descent-lab"', stream.read(100)))
     return path.suffix.lower() == SUFFIX
 
 

@@ -9,6 +9,7 @@ from core.data.reading import Options, Reading, read_file
 from core.experiment import Experiment, Session
 from core.files.experiments import is_experiment, read_experiment
 from core.messages import Message
+from core.training.settings import Dates
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,10 @@ class Overrides:
 
     def on_reading(self, reading: Reading) -> tuple[Session, list[Message]]:
         roles, notes = reading.roles(self.target, self.features)
-        return Session(Experiment(reading.table, roles).with_settings(self.settings)), [
-            *reading.notes,
-            *notes,
-        ]
+        experiment = Experiment(reading.table, roles)
+        if not self.features and any(reading.table.columns[j].dated for j in roles.features):
+            experiment = experiment.with_settings({"dates": Dates.DAYS})
+        return Session(experiment.with_settings(self.settings)), [*reading.notes, *notes]
 
     def on_experiment(self, experiment: Experiment) -> Experiment:
         if self.target is not None or self.features:

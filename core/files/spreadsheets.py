@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core.data.edits import spreadsheet_cells
-from core.data.formulas import inert
+from core.data.formulas import as_header
 from core.data.progress import Progress, silent
 from core.data.table import Table
 from core.files.atomic import write_atomically
@@ -56,7 +56,7 @@ def _save(
     progress: Progress,
 ) -> None:
     def pieces() -> Iterator[bytes]:
-        yield codecs.BOM_UTF8 + _lines([list(map(inert, header))])
+        yield codecs.BOM_UTF8 + _lines([list(map(as_header, header))])
         stride = CELLS_AT_ONCE // len(header) + 1
         for start in range(0, count, stride):
             progress(start / count)

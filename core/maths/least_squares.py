@@ -38,7 +38,10 @@ def factorise(features: Matrix, y: Vector, statistics: Statistics, pause: Callab
         r[: len(top)] = top
 
     # A column's rounding errors go with its size before centring, so rank is judged against that.
-    sizes = _or_one(np.hypot(statistics.mean, statistics.deviation) * np.sqrt(count))
+    # But one that spans more than a few steps of a float does vary, however far from zero it lies.
+    sizes = np.hypot(statistics.mean, statistics.deviation)
+    varies = statistics.high - statistics.low >= 8 * np.spacing(sizes)
+    sizes = _or_one(np.where(varies, np.minimum(sizes, 1e12 * statistics.deviation), sizes) * np.sqrt(count))
     core, side = r[1:-1, 1:-1], r[1:-1, -1]
     u, singular, vt = np.linalg.svd(core / sizes)
     real = singular > CUT_OFF

@@ -73,4 +73,8 @@ class Quadratic:
         terms = np.abs(x) @ np.abs(self.optimum) * ROUNDING
         cost_at_zero = float(y @ y) / (2 * size)
         rounding = float(terms @ terms) / (2 * size) + ROUNDING**2 * (cost_at_zero or first_cost)
+        if self._variance:
+            # Far from zero, that generous margin would swallow the scatter itself.
+            unavoidable = min(rounding / 100**2, 1e-3 * self._variance / 2)
+            rounding = min(rounding, max(1e-6 * self._variance / 2, unavoidable))
         return max(tolerance * self._variance / 2, rounding)

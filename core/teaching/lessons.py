@@ -1,5 +1,6 @@
 """Lesson files: plain TOML, checked on reading. Nothing in one is ever run."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from typing import Any
 from core.data.reading import read_bytes
 from core.experiment import MAX_PINNED
 from core.maths.scaling import Scaling
-from core.messages import LANGUAGES, InputError, language, later, listed, shortened
+from core.messages import LANGUAGES, InputError, as_text, language, later, listed, shortened
 from core.teaching.answers import TOLERANCE
 from core.teaching.compare import Comparison
 from core.teaching.samples import SAMPLES
@@ -21,6 +22,10 @@ from resources import ROOT
 FORMAT = 1
 MAX_BYTES, MAX_PAGES, MAX_ITERATION = 1_000_000, 100, 100_000
 OWN_DATA = "mine"
+# tomllib's time and memory grow with the square of a dotted key's length.
+_ENDLESS_KEY = re.compile(
+    rb"""(?<![\w\\-])(?:(?:[\w-]++|"(?:[^"\\\n]|\\.){0,999}+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){40}"""
+)
 _SET_UP = ("target", "features", "settings", "pinned", "compare", "iteration")
 
 
@@ -154,7 +159,7 @@ class _Fields:
         if isinstance(kind, tuple):
             if value not in kind:
                 template = later("“{key}” must be one of {choices}, not “{value}”.")
-                raise InputError(template, key=key, choices=listed(kind, 20), value=shortened(str(value)))
+                raise InputError(template, key=key, choices=listed(kind, 20), value=shortened(as_text(value)))
         elif isinstance(kind, range):
             if type(value) is not int or value not in kind:
                 template = later("“{key}” must be a whole number from {low} to {high:,}.")
@@ -162,7 +167,7 @@ class _Fields:
         elif not isinstance(value, kind) or (
             isinstance(value, int | float) and kind is not bool and not is_modest(value)
         ):
-            raise InputError("“{key}” cannot be “{value}”.", key=key, value=shortened(str(value)))
+            raise InputError("“{key}” cannot be “{value}”.", key=key, value=shortened(as_text(value)))
 
 
 def _text(key: str, value: object) -> Text:
@@ -185,6 +190,10 @@ def read_lesson(path: Path) -> Lesson:
     with at(path.name):
         if len(data) > MAX_BYTES:
             raise InputError("A lesson can be at most 1 MB.")
+        if _ENDLESS_KEY.search(data):
+            raise InputError(
+                "This is not valid TOML: {detail}", detail=InputError("a key has too many dots").message
+            )
         try:
             fields = _Fields(tomllib.loads(data.decode("utf-8-sig")))
         except UnicodeDecodeError:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Any
 
+from core.data.dates import DateOrder
 from core.maths.batches import Batching
 from core.maths.rules import RuleName
 from core.maths.scaling import Scaling
-from core.messages import InputError, later, listed, shortened
+from core.messages import InputError, as_text, later, listed, shortened
 
 
 class Start(StrEnum):
@@ -17,7 +18,26 @@ class Start(StrEnum):
     RANDOM = "random"
 
 
-CHOICES: dict[str, type[StrEnum]] = {"scaling": Scaling, "rule": RuleName, "batching": Batching}
+class Dates(StrEnum):
+    DAYS = "days"
+    LABELS = "labels"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shaping:
+    """The settings that decide which numbers a table gives."""
+
+    dates: Dates | None = None  # None is labels for a few values, and days for more
+    date_order: DateOrder | None = None  # None lets the dates settle it
+
+
+CHOICES: dict[str, type[StrEnum]] = {
+    "scaling": Scaling,
+    "rule": RuleName,
+    "batching": Batching,
+    "dates": Dates,
+    "date_order": DateOrder,
+}
 MAX_ITERATIONS = 10_000_000
 WHOLE_RANGES = {"batch_size": (1, 1_000_000), "seed": (0, 2**32 - 1), "iterations": (0, MAX_ITERATIONS)}
 LARGEST = 1e100  # of any value in the data or the start: its square, summed over the rows, must stay finite
@@ -33,11 +53,13 @@ NAMES = {
     "scaling": later("The scaling"),
     "rule": later("The rule"),
     "batching": later("The batching"),
+    "dates": later("The use of dates"),
+    "date_order": later("The date order"),
 }
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(Shaping):
     scaling: Scaling = Scaling.STANDARD
     rule: RuleName = RuleName.SIMULTANEOUS
     alpha: float | None = None  # None follows the suggestion for the data
@@ -61,6 +83,8 @@ class Settings:
         """A word becomes the member of its enum."""
         for key, choices in CHOICES.items():
             value = getattr(self, key)
+            if value is None and getattr(Settings, key) is None:
+                continue
             if not isinstance(value, str) or value not in list(choices):
                 raise _refusal(later("{name} must be one of {choices}, not “{value}”."), key, value, choices)
             object.__setattr__(self, key, choices(value))
@@ -100,9 +124,13 @@ class Settings:
         return replace(self, **plain)
 
     @property
+    def shaping(self) -> Shaping:
+        return Shaping(**{field.name: getattr(self, field.name) for field in fields(Shaping)})
+
+    @property
     def origin(self) -> tuple[object, ...]:
         """The settings that cannot change within a run."""
-        return self.scaling, self.start, self.seed
+        return self.scaling, self.start, self.seed, self.shaping
 
 
 def is_number(value: object) -> bool:
@@ -115,4 +143,6 @@ def is_modest(value: Any) -> bool:
 
 def _refusal(template: str, key: str, value: object, choices: Any = (), **args: object) -> InputError:
     name = InputError(NAMES[key]).message
-    return InputError(template, name=name, value=shortened(str(value)), choices=listed(choices, 20), **args)
+    return InputError(
+        template, name=name, value=shortened(as_text(value)), choices=listed(choices, 20), **args
+    )

@@ -107,7 +107,7 @@ class FileMenu(QMenu):
         self._prompts.before_replacing(partial(self._storage.open, path, overrides))
 
     def _choose_file(self, title: str, more: str = "") -> Path | None:
-        endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
+        endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.md *.htm *.html"
         return self._prompts.what_to_open(title, f"{tr('Data files')} ({endings}{more})")
 
     def _open(self) -> None:
@@ -141,7 +141,9 @@ class FileMenu(QMenu):
         )
 
     def _export_script(self) -> None:
-        self._export_run(self._prompts.where_to_save(tr("Export a script"), "Python", ".py"), save_script)
+        # With a hyphen in its name it cannot be imported, so random.py never hides Python's own module.
+        path = self._prompts.where_to_save(tr("Export a script"), "Python", ".py", tr("script"))
+        self._export_run(path, save_script)
 
     def _export_run(self, path: Path | None, save: Callable[[Path, RunView, Progress], None]) -> None:
         if path and (run := self._lab.runs.current):

@@ -1,11 +1,11 @@
 """The dialog that overrides the reader's decisions, with a live preview."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from core.data.delimited import SEPARATORS
 from core.data.reading import Options, Reading, read_file
@@ -21,7 +21,7 @@ ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     "gb18030": later("Simplified Chinese (GBK)"),
-    "big5": later("Traditional Chinese (Big5)"),
+    "cp950": later("Traditional Chinese (Big5)"),
     "cp932": later("Japanese (Shift JIS)"),
     "cp949": later("Korean (949)"),
     "cp1250": later("Central European (1250)"),
@@ -52,6 +52,10 @@ class ImportDialog(QDialog):
             self.choices[key] = Choice(name, partial(self._choose, key))
             self.choices[key].setMinimumWidth(theme.px(250))
             self._form.addRow(name, self.choices[key])
+        self.turn = QCheckBox(tr("Each variable lies along a row"))
+        self.turn.setChecked(options.transpose)
+        self.turn.toggled.connect(partial(self._choose, "transpose"))
+        self._form.addRow(tr("Turn the table"), self.turn)
         self.preview, self.notes = Sheet(tr("Preview"), theme), label(wrap=True)
         self._buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel
@@ -84,8 +88,8 @@ class ImportDialog(QDialog):
 
     def _offer(self, used: Options) -> None:
         """Automatic says what it came to."""
-        for key, wanted in asdict(self.options).items():
-            offers, found = self._offers[key], getattr(used, key)
+        for key, offers in self._offers.items():
+            wanted, found = getattr(self.options, key), getattr(used, key)
             automatic = tr("Automatic")
             if wanted is None and found is not None:
                 automatic = tr("Automatic: {choice}", choice=offers.get(found, found))

@@ -208,6 +208,8 @@ class Plot(pg.PlotWidget):
         self._take_size(target.size().toSize())
         for side in SIDES:
             self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.NoCache)
+            # Without a clip of its own, an axis keeps the plot's in an SVG, and vanishes.
+            self.getAxis(side).setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsToShape)
         try:
             self.scene().render(painter, target, QRectF(self.viewport().rect()))
         finally:
@@ -215,6 +217,7 @@ class Plot(pg.PlotWidget):
             self._exporting = self._with_legend = False
             for side in SIDES:
                 self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+                self.getAxis(side).setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsToShape, False)
 
     def grid(self, canvas: Canvas) -> None:
         for axis, each in enumerate(self._ticks):

@@ -18,6 +18,7 @@ from core.teaching.findings.finding import Finding, Fix
 from core.teaching.lessons import Panel, Switch, Tab
 from core.training.dataset import Dataset
 from core.training.run import Run
+from core.training.variables import UnsettledDates
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.notices import Level, Notice, Topic
@@ -137,7 +138,15 @@ class Adviser(QObject):
                     message, Level.NOTE, ((Message("fix", "Show the next"), partial(self._visit, data)),)
                 )
         elif frame.trouble and len(self._lab.document.experiment.table):
-            yield Notice(frame.trouble.message, Level.WARNING)
+            readings = frame.trouble.readings if isinstance(frame.trouble, UnsettledDates) else {}
+            buttons = tuple(
+                (
+                    Message("fix", "It is {date}", date=date),
+                    partial(self._lab.set_settings, {"date_order": order}),
+                )
+                for order, date in readings.items()
+            )
+            yield Notice(frame.trouble.message, Level.WARNING, buttons)
 
     def _visit(self, data: Dataset) -> None:
         """Go round the rows left out, landing on the cell at fault."""

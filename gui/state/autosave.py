@@ -69,6 +69,9 @@ class Autosave(QObject):
             self._schedule(10_000)
 
     def _write(self) -> None:
+        if self._storage.writer.busy(Lane.AUTOSAVE):  # a new job would cancel it
+            self._schedule()
+            return
         workspaces = filter(None, (self._lab.own_work, self._lab.workspace))
         unsaved = [
             (Snapshot.of(workspace.session), str(workspace.source.title))
@@ -83,7 +86,9 @@ class Autosave(QObject):
             for path in self._paths[len(unsaved) :]:
                 _remove(path)
 
-        self._storage.writer.submit(Lane.AUTOSAVE, work, lambda _: None, self._warn)
+        self._storage.writer.submit(
+            Lane.AUTOSAVE, work, lambda _: self._lab.notices.post(Topic.SYSTEM), self._warn
+        )
 
     def _warn(self, error: InputError) -> None:
         message = Message("autosave", "Autosave is not working. {cause}", cause=error.message)
@@ -132,7 +137,8 @@ class Autosave(QObject):
 def _lock(path: Path) -> QLockFile | None:
     lock = QLockFile(str(path.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # a lock is stale only once its process is gone, however old it is
-    return lock if lock.tryLock(0) else None
+    # Qt cannot judge a lock that is empty or names another computer. It removes none that is really held.
+    return lock if lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0)) else None
 
 
 def _title(path: Path) -> str:

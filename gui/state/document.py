@@ -65,6 +65,12 @@ class Document(QObject):
         self.saved, self.source = work, source
         self.stored.emit()
 
+    def detach(self) -> None:
+        """What is open is no longer that file, so Save must ask where."""
+        if not self.source.lesson:
+            self.source = Source()
+            self.stored.emit()
+
     def edit(self, experiment: Experiment, gesture: object = None) -> None:
         """Edits in a row with the same `gesture`, such as one drag, are undone together."""
         if experiment != self.experiment:

@@ -11,6 +11,8 @@ from core.data.table import Table
 from core.experiment import Experiment, Session
 from core.messages import InputError, Message
 from core.teaching.lessons import Switch
+from core.training.settings import Dates
+from core.training.variables import UnsettledDates
 from gui.state.document import Document, History, Source, Work
 from gui.state.frame import Frame
 from gui.state.notices import Level, Notice, Notices, Topic
@@ -59,6 +61,7 @@ class Lab(QObject):
         self.notices = Notices(self)
         self.own_work: Workspace | None = None  # the user's own work, while a lesson's page is up
         self._on_trial: Experiment | None = None  # an edit to take back if it cannot be used
+        self.set_while_loading: dict[str, object] = {}
         self.frame = self._frame()
         self.worker.refused.connect(self.notices.refuse)
         self.runs.refused.connect(self.notices.refuse)
@@ -98,6 +101,9 @@ class Lab(QObject):
             self.own_work = None
             self._show(workspace, ViewOptions())
 
+    def expect_other_data(self) -> None:
+        self.set_while_loading = {}
+
     def take_over(self, session: Session) -> None:
         """Take in a session with its runs ready, as one edit."""
         self.document.edit(session.experiment)
@@ -120,16 +126,28 @@ class Lab(QObject):
             experiment = self.document.experiment.with_settings(changes)
             if self.runs.current and not self.runs.pending:
                 self.runs.current.problem.start(experiment.settings)
+            if self.loading:
+                self.set_while_loading = self.set_while_loading | dict(changes)
             self.notices.clear_passing()
             self.document.edit(experiment, gesture)
 
-    def set_roles(self, roles: Roles) -> None:
+    def set_roles(self, roles: Roles, **settings: object) -> None:
         """A column that would spoil a working model is refused. Features keep the file's order."""
         before = self.document.experiment
-        experiment = before.with_roles(replace(roles, features=tuple(sorted(roles.features))))
+        experiment = before.with_roles(replace(roles, features=tuple(sorted(roles.features)))).with_settings(
+            settings
+        )
         complete = roles.target >= 0 and roles.features
         self._on_trial = experiment if complete and not self.runs.pending else None
         self.document.edit(experiment)
+
+    def use_features(self, roles: Roles) -> None:
+        """A column of dates that is newly chosen counts as days, unless another already counts otherwise."""
+        before = self.document.experiment
+        had, has = (
+            [j for j in each.features if before.table.columns[j].dated] for each in (before.roles, roles)
+        )
+        self.set_roles(roles, **({"dates": Dates.DAYS} if has and not had else {}))
 
     def edit_table(self, edit: Callable[[Table], Table], gesture: object = None) -> None:
         with self.refusing():
@@ -159,8 +177,11 @@ class Lab(QObject):
         self.runs.show(workspace.session, styled_by_method=workspace.source.lesson)
 
     def _take_back(self, error: InputError) -> None:
-        self.document.retract()
-        self.notices.refuse(error)
+        if isinstance(error, UnsettledDates):  # a question, which the message strip puts with its answers
+            self.runs.prepare(self.document.experiment)
+        else:
+            self.document.retract()
+            self.notices.refuse(error)
 
     def _follow_edit(self) -> None:
         experiment, on_trial, self._on_trial = self.document.experiment, self._on_trial, None

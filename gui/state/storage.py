@@ -7,10 +7,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from core.data.clipboard import Copied
 from core.data.edits import with_cells_of
 from core.data.progress import Progress, silent, stretch
 from core.data.reading import read_text
 from core.data.remarks import DOUBTS
+from core.data.table import Table
 from core.experiment import Session
 from core.files.experiments import is_experiment, save_experiment
 from core.files.opening import Overrides, open_file
@@ -25,7 +27,17 @@ from gui.state.worker import Lane, Worker
 
 MOST_PASTED_AT_ONCE = 20_000  # characters
 # Notes that no import option can change.
-SETTLED = ("row_number", "constant_column", "sparse_column", "side_notes", "units")
+SETTLED = (
+    "row_number",
+    "constant_column",
+    "sparse_column",
+    "side_notes",
+    "units",
+    "code_column",
+    "unused_columns",
+    "myriads",
+    "unsaved_formulas",
+)
 Opened = tuple[Session, Sequence[Message]]
 
 
@@ -82,14 +94,13 @@ class Storage(QObject):
 
         self.load(partial(open_file, path, overrides), show, refuse, any_table=is_experiment(path))
 
-    def paste_table(self, text: str, decimal: str | None = None) -> None:
+    def paste_table(self, copied: Copied, decimal: str | None = None, *, as_new: bool = True) -> None:
         """Pasted text takes the table's place as an edit. The same columns keep their roles and settings."""
         lab, before = self._lab, self._lab.document.experiment
 
         def read(progress: Progress) -> Opened:
-            reading = read_text(text, progress, decimal)
-            ours, theirs = ([each.name for each in table.columns] for table in (before.table, reading.table))
-            if ours == theirs:
+            reading = read_text(copied.text, progress, decimal, copied.separator)
+            if _names(reading.table) == _names(before.table):
                 return Session(
                     replace(before, table=with_cells_of(before.table, reading.table))
                 ), reading.notes
@@ -98,7 +109,11 @@ class Storage(QObject):
         def show(opened: Opened) -> None:
             workspace, table = self._workspace(opened, Source()), opened[0].experiment.table
             marks = (Message("fix", "Decimal point"), "."), (Message("fix", "Decimal comma"), ",")
-            again = tuple((label, partial(self.paste_table, text, mark)) for label, mark in marks)
+            again = tuple(
+                (label, partial(self.paste_table, copied, mark, as_new=False)) for label, mark in marks
+            )
+            if as_new or _names(table) != _names(before.table):
+                lab.document.detach()
             lab.take_over(replace(workspace.session, pinned=lab.runs.pinned))
             doubts = [
                 replace(notice, buttons=again) if notice.message.code == "ambiguous_number" else notice
@@ -107,7 +122,7 @@ class Storage(QObject):
             for topic, notices in ((Topic.DOUBTS, doubts), (Topic.REMARKS, workspace.remarks)):
                 lab.notices.post(topic, [replace(notice, table=table) for notice in notices])
 
-        if len(text) > MOST_PASTED_AT_ONCE:
+        if len(copied.text) > MOST_PASTED_AT_ONCE:
             self.load(read, show, any_table=True)
         else:  # so that the next key press finds it there
             with lab.refusing():
@@ -131,8 +146,16 @@ class Storage(QObject):
                     return session, notes
                 raise
 
+        def show_with_edits(opened: Opened) -> None:
+            """A setting that was changed meanwhile was meant for what was coming."""
+            edits = self._lab.set_while_loading
+            show(opened)
+            if edits:
+                self._lab.set_settings(edits)
+
         self._lab.playback.pause()
-        self._lab.worker.submit(Lane.OPEN, work, show, refuse, later("Reading"))
+        self._lab.expect_other_data()
+        self._lab.worker.submit(Lane.OPEN, work, show_with_edits, refuse, later("Reading"))
 
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
         lab, workspace = self._lab, self._lab.workspace
@@ -186,6 +209,10 @@ def stamp(path: Path) -> int | None:
         return path.stat().st_mtime_ns
     except (OSError, ValueError):
         return None
+
+
+def _names(table: Table) -> list[str]:
+    return [column.name for column in table.columns]
 
 
 def _started(session: Session, progress: Progress) -> Session:

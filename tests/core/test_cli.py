@@ -1,8 +1,10 @@
 """`descent-lab fit`, and `core.fit` from Python."""
 
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -168,3 +170,39 @@ def test_json_is_ascii_so_that_no_code_page_misreads_it(fit, tmp_path):
     (path := tmp_path / "a.csv").write_text("面积,房价\n1,2\n2,4\n3,5\n", encoding="utf-8")
     _, text, _ = fit(path, "--json")
     assert (text.isascii(), json.loads(text)["target"]) == (True, "房价")
+
+
+def test_two_outputs_cannot_share_a_name(fit, tmp_path):
+    status, _, error = fit(POINTS, "--save", tmp_path / "a.descent", "--script", tmp_path / "." / "a.descent")
+    assert (status, "Two outputs" in error, list(tmp_path.iterdir())) == (2, True, [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_closed_pipe_and_a_full_disk_give_no_traceback():
+    command = [sys.executable, ROOT.parent / "main.py", "fit", POINTS, "--lang", "en"]
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as pipe, Path("/dev/full").open("wb") as disk:
+        closed, full = (
+            subprocess.run(command, stdout=each, stderr=subprocess.PIPE, text=True) for each in (pipe, disk)
+        )
+    assert (closed.returncode, closed.stderr) == (141, "")
+    assert (full.returncode, full.stderr) == (
+        2,
+        "descent-lab: The report could not be printed: the disk is full.\n",
+    )
+
+
+def test_running_out_of_memory_is_said(fit, monkeypatch):
+    monkeypatch.setattr("core.cli.fit.open_file", lambda *_: np.empty(10**16))
+    status, _, error = fit(POINTS)
+    assert (status, "not enough memory" in error) == (2, True)
+
+
+def test_a_deeply_nested_setting_is_refused():
+    nested = []
+    for _ in range(5000):
+        nested = [nested]
+    for key in ("alpha", "start", "rule"):
+        with pytest.raises(core.InputError, match="must be"):
+            core.fit(POINTS, **{key: nested})

@@ -4,7 +4,8 @@ import math
 
 import pytest
 
-from core.data.numbers import convert, styles
+from core.data.numbers import convert
+from core.data.styles import styles
 
 
 def read(*cells, separator=",", beside=()):
@@ -41,7 +42,7 @@ def test_one_unit_beside_every_value_is_set_aside_and_nothing_is_rescaled(unit):
 
 @pytest.mark.parametrize(
     "cells",
-    [("80万", "95万", "1.2亿"), ("8000", "9000", "1.2万"), ("10%", "20%", "0.3"), ("5 mW", "6 mW", "7 MW")],
+    [("80 g", "95 g", "1.2 kg"), ("10%", "20%", "0.3"), ("5 mW", "6 mW", "7 MW")],
 )
 def test_a_value_on_another_scale_is_not_taken_at_face_value(cells):
     assert [value is None for value in read(*cells)[0]] == [False, False, True]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError
-from core.data import delimited, limits
+from core.data import decoding, delimited, limits
 from core.data.reading import Options, read_file, read_text
 from tests.core.examples import THREE_POINTS, cells, left_out, seeded
 
@@ -214,7 +214,7 @@ def test_pasted_text_goes_through_the_same_reader():
         ("a,b\nc,d\ne,f\n", "No column holds numbers"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "binary"),
         (b"PK\x03\x04 cut short", "damaged"),
-        ("<html><table><tr><td>1</td></tr></table></html>", "web page"),
+        ("<html><p>1, 2</p></html>", "web page"),
         ('[{"x": 1, "y": 2},\n{"x": 2, "y": 4}]', "JSON"),
         ("x,y\n1,2\n3," + "a" * 200_000, "cell is longer"),
         ("1," * 2000 + "1\n", "2,001 columns"),
@@ -252,7 +252,7 @@ def test_too_many_cells_are_refused_before_any_is_converted(read, monkeypatch):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK", 200)
+    monkeypatch.setattr(decoding, "BLOCK", 200)
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -292,7 +292,7 @@ def test_the_quick_way_reads_what_the_slow_way_does(read, separator, odd):
     flat = [odd.get(k, f"{k}.5" if k % 3 else "word") for k in range(300)]
     text = "\n".join(separator.join(flat[k : k + 3]) for k in range(0, 300, 3))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK", 150)
+        patch.setattr(decoding, "BLOCK", 150)
         quick = read(text, separator=separator).table
         patch.setattr(delimited.QuickReader, "read", lambda *_: None)
         slow = read(text, separator=separator).table

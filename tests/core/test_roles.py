@@ -9,11 +9,12 @@ from core.data.reading import read_text
 from core.data.roles import Roles
 from core.training.dataset import select
 from core.training.problem import Problem
+from core.training.settings import Shaping
 
 
 def dataset(text, target=None, features=()):
     reading = read_text(text)
-    return select(reading.table, reading.roles(target, features)[0])
+    return select(reading.table, reading.roles(target, features)[0], Shaping())
 
 
 def with_column(name, values):
@@ -46,7 +47,7 @@ def test_a_row_number_is_used_when_it_is_the_only_feature():
 
 def test_notes_beside_the_table_are_neither_target_nor_feature():
     roles, notes = read_text("x,y,,,\n1,2,,slope,1.5\n2,4,,intercept,0.67\n3,5,,,\n").roles()
-    assert (roles, [note.code for note in notes]) == (Roles(1, (0,)), ["side_notes"])
+    assert (roles, [note.code for note in notes]) == (Roles(1, (0,)), ["side_notes", "unused_columns"])
 
 
 def test_a_name_wins_over_a_position_and_positions_count_empty_columns():
@@ -63,7 +64,9 @@ def test_a_row_is_skipped_only_for_a_column_in_use():
 
 
 def test_a_row_left_out_is_not_counted_as_skipped():
-    data = select(leave_out(read_text("x,y\n1,2\n2,?\n3,5\n").table, [range(2)], True), Roles(1, (0,)))
+    data = select(
+        leave_out(read_text("x,y\n1,2\n2,?\n3,5\n").table, [range(2)], True), Roles(1, (0,)), Shaping()
+    )
     assert (data.used.tolist(), data.skipped.tolist()) == ([2], [])
 
 

@@ -1,14 +1,18 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import subprocess
+import sys
 import zipfile
 
 import openpyxl
+import psutil
 import pytest
 
 from core import InputError
-from core.data import limits
+from core.data import limits, workbook
 from core.data.reading import Options, read_file
+from resources import ROOT
 from tests.core.examples import THREE_POINTS, cells, left_out
 from tests.core.workbooks import write_ods, write_xls, write_xlsx
 
@@ -81,17 +85,50 @@ def test_a_workbook_cut_short_is_refused(read, path):
         read_file(path, Options())
 
 
-def test_one_far_cell_is_refused_before_the_sheet_is_filled_in(path):
+def test_one_far_cell_is_refused_and_this_process_lives(path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["ALL1000000"] = 1
     book.save(path)
-    with pytest.raises(InputError, match="limit is 50,000,000 cells"):
+    with pytest.raises(InputError, match="too much memory"):
+        read_file(path, Options())
+    assert not psutil.Process().children()
+
+
+def test_a_reader_that_outgrows_its_allowance_is_stopped(path, monkeypatch):
+    write_ods(path, {"s": [["long text " * 30, 2]]}, repeats=10**6)
+    monkeypatch.setattr(workbook, "MEMORY", 100_000_000)
+    with pytest.raises(InputError, match="too much memory"):
         read_file(path, Options())
 
 
-def test_endlessly_repeated_rows_are_refused_before_they_are_made(path):
-    write_ods(path, {"s": [[1, 2]]}, repeats=10**9)
-    with pytest.raises(InputError, match="limit is 50,000,000 cells"):
+def test_a_script_with_no_main_guard_can_open_a_workbook(path):
+    write_xlsx(path, {"s": POINTS})
+    (script := path.with_name("run.py")).write_text(
+        "import sys\nsys.path.append(sys.argv[2])\nimport core\n"
+        "print(round(core.fit(sys.argv[1]).weights[1], 3))"
+    )
+    assert subprocess.check_output([sys.executable, script, path, ROOT.parent], text=True).split() == ["1.5"]
+
+
+def test_a_value_merged_down_stands_in_each_row_but_a_merged_header_is_one_name(path):
+    book = openpyxl.Workbook()
+    for row in [["dose", "height"], [None, "cm"], [10, 3], [None, 4], [20, 6], [None, 7], [None, 9]]:
+        book.active.append(row)
+    for cells_merged in ("A1:A2", "A3:A4", "A5:A6"):
+        book.active.merge_cells(cells_merged)
+    book.save(path)
+    table = read_file(path, Options()).table
+    assert [column.label for column in table.columns] == ["dose", "height (cm)"]
+    assert table.columns[0].all_texts() == ["10", "10", "20", "20", ""]
+
+
+def test_an_error_keeps_its_text_and_a_formula_with_no_value_is_pointed_out(path):
+    write_xlsx(path, {"about": [["hello"]], "s": [*POINTS, [4, "#DIV/0!"], [5, "=A6*2"], [6, 9]]})
+    reading = read_file(path, Options())
+    assert reading.table.columns[1].all_texts() == ["2", "4", "5", "#DIV/0!", "", "9"]
+    assert (reading.notes[0].code, reading.notes[0].args["count"]) == ("unsaved_formulas", 1)
+    write_xlsx(path, {"s": [["x", "y"], ["=1", "=2"], ["=3", "=4"]]})
+    with pytest.raises(InputError, match="no saved value"):
         read_file(path, Options())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.maths.cost import Matrix, Vector
-from core.messages import Listed, Message, later
+from core.messages import Listed, Message, later, shortened
 from core.notation import in_prose
 from core.teaching.findings.finding import Finding, Fix
 from core.training.dataset import Dataset
@@ -14,8 +14,15 @@ from core.training.dataset import Dataset
 def skipped_rows(data: Dataset) -> list[Message]:
     if not len(data.skipped):
         return []
-    template = later("Rows left out for a missing or unreadable value: {count:,} (first: row {row}).")
-    return [Message("rows_skipped", template, count=len(data.skipped), row=int(data.skipped[0]) + 1)]
+    in_use = [data.table.columns[j] for j in (*data.roles.features, data.roles.target)]
+    at_fault = sorted(zip(data.gaps, in_use, strict=True), key=lambda each: -each[0])
+    names = Listed((f"{shortened(column.name, 28)}: {gaps:,}" for gaps, column in at_fault if gaps), 4)
+    template = later(
+        "Rows left out for a missing or unreadable value: {count:,} ({names}; first: row {row})."
+    )
+    return [
+        Message("rows_skipped", template, count=len(data.skipped), names=names, row=int(data.skipped[0]) + 1)
+    ]
 
 
 def extrapolation(data: Dataset, features: Vector) -> list[Message]:

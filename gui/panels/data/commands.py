@@ -9,13 +9,14 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from core.data import edits
+from core.data.clipboard import Copied, from_clipboard
 from core.data.reading import Reading, read_text
 from core.data.table import Table
 from core.messages import InputError, Message, later, tr
 from core.teaching.lessons import Switch
 from gui.panels.data.view import TableView
 from gui.state.lab import Lab
-from gui.state.storage import Storage
+from gui.state.storage import MOST_PASTED_AT_ONCE, Storage
 from gui.state.worker import Lane
 from gui.widgets.commands import action
 from gui.widgets.fields import Keys
@@ -176,15 +177,16 @@ class TableCommands(QObject):
         return partial(self._lab.edit_table, edit)
 
     def _paste(self) -> None:
-        text, table, lab = QApplication.clipboard().text(), self._table, self._lab
+        copied, table, lab = _copied(), self._table, self._lab
+        text = copied.text
         if not (text and self._view.isVisible()):
             return
         self._show_unscaled()
         rows, columns = (self._view.blocks() or [(range(0), range(1))])[0]
         everything = not len(table) or (len(rows), len(columns)) == (len(table), len(table.columns))
-        opening = _as_table(text) if everything or rows.start == columns.start == 0 else None
+        opening = _as_table(copied) if everything or rows.start == columns.start == 0 else None
         if opening and (everything or opening.used.header_row):
-            self._paste_table()
+            self._storage.paste_table(copied, as_new=False)
             return
 
         def work() -> tuple[Table, Message | None]:
@@ -196,7 +198,7 @@ class TableCommands(QObject):
         self._soon(max(len(text) // 8, len(rows) * len(columns)), work, lambda entry: lab.enter(*entry))
 
     def _paste_table(self) -> None:
-        self._storage.paste_table(QApplication.clipboard().text())
+        self._storage.paste_table(_copied())
 
     def _insert_row(self) -> None:
         rows = self._view.selected_rows()
@@ -217,7 +219,7 @@ class TableCommands(QObject):
         wanted = not set(columns) <= set(roles.features)
         for j in columns if len(columns) == 1 else set(columns) - {roles.target}:
             roles = roles.with_feature(j, wanted)
-        self._lab.set_roles(roles)
+        self._lab.use_features(roles)
         self._enable()
 
     def _insert_column(self) -> None:
@@ -230,11 +232,19 @@ class TableCommands(QObject):
         self._view.clearSelection()
 
 
-def _as_table(text: str) -> Reading | None:
-    """The start of pasted text, if it can be a table of its own."""
-    lines = text[:100_000].strip("\r\n").splitlines()[:50]
+def _copied() -> Copied:
+    offered = QApplication.clipboard().mimeData()
     try:
-        opening = read_text("\n".join(lines))
+        return from_clipboard(offered.text(), offered.html()) if offered else Copied("")
+    except InputError:  # too wide a table, which is refused when its text is read
+        return Copied(offered.text(), "\t")
+
+
+def _as_table(copied: Copied) -> Reading | None:
+    """The start of pasted text, if it can be a table of its own."""
+    lines = copied.text[:MOST_PASTED_AT_ONCE].strip("\r\n").splitlines()
+    try:
+        opening = read_text("\n".join(lines), separator=copied.separator)
     except InputError:
         return None
     return opening if len(lines) > 1 and len(opening.table.columns) > 1 else None

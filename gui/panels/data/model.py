@@ -158,7 +158,9 @@ class TableModel(QAbstractTableModel):
         values = column.values.array()
         values = values[np.isfinite(values) & ~self.table.left_out.array()]
         lines = [shortened(column.label, 200)]
-        if not column.numeric:
+        if column.dated:
+            lines.append(tr("Dates. As a feature they count as days since the earliest, or else as labels."))
+        elif not column.numeric:
             lines.append(tr("Text. As a feature it becomes a 0-or-1 column for each value but the first."))
         elif len(values):
             with np.errstate(all="ignore"):

@@ -11,6 +11,7 @@ from core.maths.scaling import Scaling
 from core.messages import listed, shortened, tr
 from core.notation import number
 from core.teaching.names import SCALING_NAMES
+from core.training.settings import Dates
 from gui.state.lab import Lab
 from gui.theme import Theme
 from gui.widgets.buttons import button
@@ -122,18 +123,36 @@ class Sentence(QWidget):
         experiment = self._lab.document.experiment
         menu.clear()
         for j, each in enumerate(experiment.table.columns):
-            if j != experiment.roles.target:
-                name = unmarked(shortened(each.name))
-                command = action(
-                    menu, name if each.numeric else tr("{name} (text)", name=name), partial(self._toggle, j)
-                )
+            name = unmarked(shortened(each.name))
+            if j == experiment.roles.target:
+                continue
+            uses: dict[Dates | None, str] = {None: name if each.numeric else tr("{name} (text)", name=name)}
+            if each.dated:
+                uses = {
+                    Dates.DAYS: tr("{name} (as days)", name=name),
+                    Dates.LABELS: tr("{name} (as labels)", name=name),
+                }
+            for dates, text in uses.items():
+                command = action(menu, text, partial(self._toggle, menu, j, dates))
                 command.setCheckable(True)
-                command.setChecked(j in experiment.roles.features)
+                command.setData((j, dates))
                 menu.addAction(command)
+        self._tick(menu)
 
-    def _toggle(self, j: int) -> None:
-        roles = self._lab.document.experiment.roles
-        self._lab.set_roles(roles.with_feature(j, j not in roles.features))
+    def _is_used(self, j: int, dates: Dates | None) -> bool:
+        experiment, run = self._lab.document.experiment, self._lab.frame.run
+        as_labels = run and any(each.column == j and each.levels for each in run.problem.data.variables)
+        counted = experiment.settings.dates or (Dates.LABELS if as_labels else Dates.DAYS)
+        return j in experiment.roles.features and dates in (None, counted)
+
+    def _tick(self, menu: QMenu) -> None:
+        for command in menu.actions():
+            command.setChecked(self._is_used(*command.data()))
+
+    def _toggle(self, menu: QMenu, j: int, dates: Dates | None) -> None:
+        roles = self._lab.document.experiment.roles.with_feature(j, not self._is_used(j, dates))
+        self._lab.set_roles(roles, **({"dates": dates} if dates else {}))
+        self._tick(menu)
 
     def _show_statistics(self) -> None:
         if not (run := self._lab.frame.run) or run.problem.scaling not in _SYMBOLS:

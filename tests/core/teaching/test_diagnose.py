@@ -252,6 +252,6 @@ def test_a_finding_follows_the_language(start):
 
 def test_skipped_rows_and_inputs_outside_the_data_are_pointed_out(start):
     penguins, houses = (start(sample).problem.data for sample in ("penguins", "houses"))
-    assert str(skipped_rows(penguins)[0]).endswith("2 (first: row 4).")
+    assert str(skipped_rows(penguins)[0]).endswith("body mass (g): 2; first: row 4).")
     assert skipped_rows(houses) == extrapolation(houses, np.array([700, 5, 1, 50])) == []
     assert "(age: 10 … 50)" in str(extrapolation(houses, np.array([700, 5, 1, 51]))[0])

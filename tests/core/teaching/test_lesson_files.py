@@ -160,3 +160,10 @@ def test_a_rules_formula_is_typeset_as_svg_that_qt_can_draw(rule):
     svg = typeset(rule_notes(rule).latex)
     assert "<path" in svg
     assert "<symbol" not in svg
+
+
+@pytest.mark.parametrize("part", ["b.", '"b" . ', "'b'."])
+def test_an_endless_dotted_key_is_refused_before_it_is_parsed(tmp_path, part):
+    (path := tmp_path / "dots.toml").write_text(f"format = 1\n{part * 500}c = 1\n")
+    with pytest.raises(InputError, match="too many dots"):
+        read_lesson(path)

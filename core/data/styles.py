@@ -1,0 +1,93 @@
+"""How a column writes its numbers, if it holds any. That is decided once, from a sample of its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from core.data.numbers import (
+    Parts,
+    Stored,
+    Style,
+    common_unit,
+    fits_unit,
+    is_missing,
+    mixes_myriads,
+    multiplied_out,
+    points_of,
+    split,
+)
+
+_TWO_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_IDENTIFIER = re.compile(r"0\d+|\d{16,}")
+_FIGURES = re.compile(r"[\W\d]+")
+_IN_MYRIADS = re.compile("[万萬亿億]")
+
+
+def styles(
+    columns: Sequence[Sequence[str]], separator: str = "", point: str | None = None, names: Sequence[str] = ()
+) -> list[Style]:
+    """Each column's style. A column in doubt about its decimal mark follows the rest of the file."""
+    parts = [
+        [p for cell in cells if not isinstance(cell, Stored) and (p := split(cell))] for cells in columns
+    ]
+    votes = [Counter(points_of(part.digits) for part in column) for column in parts]
+    wordy = [sum(not split(cell) and not is_missing(cell) for cell in cells) for cells in columns]
+    overall = sum((v for v, p, words in zip(votes, parts, wordy, strict=True) if len(p) > words), Counter())
+    # 700 in a column with 1.500 suggests thousands, and what holds for one column holds for the file.
+    hundreds = any(
+        _two_way(column) and any(re.fullmatch(r"\d{3}", part.digits) for part in column) for column in parts
+    )
+    found = []
+    for j, (cells, column, vote) in enumerate(zip(columns, parts, votes, strict=True)):
+        mark, doubt = (point, "") if point else _decimal_mark(column, vote, overall, separator, hundreds)
+        # Under a name such as 总价(万), a plain number is in 万 too.
+        named_so = j < len(names) and bool(_IN_MYRIADS.search(names[j]))
+        found.append(_style(cells, column, Style(mark, doubt=doubt), named_so))
+    return found
+
+
+def _style(cells: Sequence[str], parts: Sequence[Parts], plain: Style, in_myriads: bool) -> Style:
+    stored = sum(isinstance(cell, Stored) for cell in cells)
+    myriads = not in_myriads and mixes_myriads(parts, stored)
+    unit = common_unit(list(map(multiplied_out, parts)) if myriads else parts)
+
+    def is_number(cell: str) -> bool:
+        part = split(cell)
+        if not part or isinstance(cell, Stored):
+            return bool(part)
+        is_bare_zero = not (part.unit or part.digits.strip("0.,"))
+        return is_bare_zero or fits_unit((multiplied_out(part) if myriads else part).unit, unit)
+
+    filled = [cell for cell in cells if not is_missing(cell)]
+    others = [cell for cell in filled if not is_number(cell)]
+    kinds = {_FIGURES.sub("", cell).casefold() for cell in others}
+    if 10 * len(others) > len(filled) and len(kinds) > 1:
+        return Style(plain.point, verbatim=True, labels=True)
+    if 2 * len(others) > len(filled):
+        return Style(plain.point, verbatim=True)
+    verbatim = any(_IDENTIFIER.fullmatch(cell) for cell in cells)
+    return Style(plain.point, unit, verbatim, plain.doubt, myriads=myriads)
+
+
+def _two_way(column: Sequence[Parts]) -> list[str]:
+    return [part.digits for part in column if _TWO_WAY.fullmatch(part.digits)]
+
+
+def _decimal_mark(
+    column: Sequence[Parts], vote: Counter[str], overall: Counter[str], separator: str, hundreds: bool
+) -> tuple[str, str]:
+    """The likelier mark, and a cell that leaves room for doubt if there is one."""
+    two_way = _two_way(column)
+    if vote["."] != vote[","]:
+        point = "." if vote["."] > vote[","] else ","
+        grouped = [digits for digits in two_way if point not in digits]
+        # A single cell that turns many others into thousands may be a typing slip.
+        return point, grouped[0] if overall[point] == 1 and len(grouped) > 2 else ""
+    if overall["."] != overall[","]:
+        point = "." if overall["."] > overall[","] else ","
+        return point, next((digits for digits in two_way if point == "," and "." in digits), "")
+    if not two_way:
+        return ".", ""
+    if "," in two_way[0]:
+        return "," if separator == ";" and not hundreds else ".", two_way[0]
+    return "," if separator == ";" and hundreds else ".", two_way[0] if separator == ";" or hundreds else ""

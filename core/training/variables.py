@@ -1,0 +1,144 @@
+"""A column as the model takes it: as numbers, as days since its earliest date, or as levels of a text."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
+
+import numpy as np
+
+from core.data.dates import DateOrder, moment, possible_orders
+from core.data.limits import MAX_LEVELS
+from core.data.numbers import is_absent
+from core.data.progress import Progress
+from core.data.table import Column, clean_name
+from core.maths.cost import Vector
+from core.messages import InputError, later, shortened, tr
+from core.training.settings import Dates, Shaping
+
+MAX_SPELLINGS = 10_000  # counting stops here, since a million names would take seconds to sort
+BLOCK = 20_000  # rows
+DAY = timedelta(days=1)
+
+
+class UnsettledDates(InputError):
+    """The window offers each of `orders` as a button."""
+
+    def __init__(self, name: str, cell: str, orders: list[DateOrder]) -> None:
+        self.readings = {order: f"{moment(cell, order):%Y-%m-%d}" for order in orders}
+        super().__init__(
+            later(
+                "The dates in “{name}” can be read in more than one order: is “{cell}” {first} or {second}? "
+                "Choose the date order ({orders})."
+            ),
+            name=shortened(name),
+            cell=shortened(cell),
+            first=self.readings[orders[0]],
+            second=self.readings[orders[1]],
+            orders="--date-order " + "|".join(orders),
+        )
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Its value in a row is one number. For a text, that is its place among the `levels`."""
+
+    column: int
+    name: str
+    levels: tuple[str, ...] = ()
+    since: datetime | None = None
+    order: DateOrder = DateOrder.DMY
+
+    @property
+    def features(self) -> list[tuple[str, int | None]]:
+        """The name of each feature that it gives, and the level that an indicator stands for."""
+        if self.levels:
+            return [(f"{self.name}={level}", code) for code, level in enumerate(self.levels) if code]
+        if self.since:
+            start = self.since.date() if self.since.time() == time() else self.since
+            return [(tr("{name} (days since {date})", name=self.name, date=start), None)]
+        return [(self.name, None)]
+
+    def narrowed(self, values: Vector) -> tuple["Variable", Vector]:
+        """With only the levels that these rows have."""
+        if not self.levels:
+            return self, values
+        present = np.flatnonzero(np.bincount(values.astype(np.intp)))
+        if len(present) > MAX_LEVELS:
+            raise _too_many_levels(self.name, f"{len(present):,}")
+        if len(present) < 2:
+            raise InputError(
+                "“{name}” holds the same text in every row, so it explains nothing.",
+                name=shortened(self.name),
+            )
+        levels = tuple(self.levels[code] for code in present)
+        return replace(self, levels=levels), np.searchsorted(present, values).astype(float)
+
+
+def read_variable(
+    column: Column, index: int, shaping: Shaping, progress: Progress
+) -> tuple[Variable, Vector]:
+    """With its value in every row of the table, or NaN."""
+    progress(0.0)
+    variable = Variable(index, column.name)
+    if column.numeric:
+        return variable, column.values.array()
+    may_be_days = column.dated and shaping.dates is not Dates.LABELS
+    texts: list[str] = []
+    counts: Counter[str] = Counter()
+    for start in range(0, len(column.values), BLOCK):
+        progress(0.0)
+        texts += (block := column.all_texts(start, start + BLOCK))
+        counts.update(block)
+        if len(counts) > MAX_SPELLINGS and not may_be_days:
+            raise _too_many_levels(column.name, f"{MAX_SPELLINGS:,}+")
+    if may_be_days and (shaping.dates or len(counts) > MAX_SPELLINGS or len(_levels(counts)) > MAX_LEVELS):
+        variable, values = _as_days(variable, counts, shaping.date_order, progress)
+    else:
+        levels = _levels(counts)
+        place = {level: code for code, level in enumerate(levels)}
+        variable = replace(variable, levels=tuple(levels.values()))
+        values = {text: place.get(_level(text), np.nan) for text in counts}
+    return variable, np.fromiter(map(values.__getitem__, texts), float)
+
+
+def _as_days(
+    variable: Variable, texts: Collection[str], asked: DateOrder | None, progress: Progress
+) -> tuple[Variable, Mapping[str, float]]:
+    orders = possible_orders(texts)
+    if len(orders) > 1 and not asked:
+        readings = ((text, [moment(text, order) for order in orders]) for text in texts)
+        cell = next((text for text, read in readings if all(read) and read[0] != read[1]), "")
+        if cell:
+            raise UnsettledDates(variable.name, cell, orders)
+    order, moments = asked or orders[0], {}
+    for k, text in enumerate(texts):
+        if not k % 1000:
+            progress(0.0)
+        moments[text] = moment(text, order)
+    since = min(filter(None, moments.values()), default=datetime.min)
+    days = {text: (at - since) / DAY if at else np.nan for text, at in moments.items()}
+    return replace(variable, since=since, order=order), days
+
+
+def _levels(counts: Counter[str]) -> dict[str, str]:
+    """The sorted levels, letter case aside, and each one's commonest spelling."""
+    spelling: dict[str, str] = {}
+    for text, _ in counts.most_common():
+        if not is_absent(text):
+            spelling.setdefault(_level(text), clean_name(text))
+    return dict(sorted(spelling.items()))
+
+
+def _level(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _too_many_levels(name: str, count: str) -> InputError:
+    return InputError(
+        "“{name}” holds {count} different texts, and each would need a weight of its own. "
+        "A text feature can have at most {most}.",
+        name=shortened(name),
+        count=count,
+        most=MAX_LEVELS,
+    )
