@@ -13,8 +13,9 @@ from core.data.progress import Progress, silent
 from core.data.reading import Options, Reading
 from core.data.table import Column, Table, distinct_names
 from core.experiment import Session
-from core.files.opening import Overrides, open_file
+from core.files.opening import open_file
 from core.messages import InputError, Message
+from core.overrides import Overrides
 from core.teaching.findings.diagnose import diagnose
 from core.teaching.findings.finding import Finding
 from core.teaching.model import new_row

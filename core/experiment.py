@@ -11,6 +11,7 @@ from core.training.dataset import select
 from core.training.problem import Problem
 from core.training.run import Run
 from core.training.settings import Settings, Start
+from core.training.sweep import Sweep
 
 MAX_PINNED = 6
 
@@ -37,15 +38,18 @@ class Experiment:
 
     def prepare(self, known: Problem | None = None, progress: Progress = silent) -> Problem:
         """All the slow work before a run, reusing what a known problem has done."""
-        wanted = self.table, self.roles, self.settings.shaping
+        settings = self.settings
+        wanted = self.table, self.roles, settings.shaping
         if known and (known.data.table, known.data.roles, known.data.shaping) == wanted:
-            same = known.scaling == self.settings.scaling
-            problem = known if same else Problem(known.data, self.settings.scaling)
+            same = known.scaling == settings.scaling
+            problem = (
+                known.with_penalty(settings.l2)
+                if same
+                else Problem(known.data, settings.scaling, settings.l2)
+            )
         else:
-            problem = Problem(select(*wanted, progress), self.settings.scaling)
-        problem.start(self.settings)
-        problem.alpha_limit(self.settings)
-        problem.suggested_alpha(self.settings)
+            problem = Problem(select(*wanted, progress), settings.scaling, settings.l2)
+        problem.warm_up(settings)
         return problem
 
 
@@ -55,3 +59,4 @@ class Session:
     run: Run | None = None
     pinned: tuple[Run, ...] = ()
     cursor: int = 0
+    sweep: Sweep | None = None  # from a comparison of degrees or penalties; it is not saved

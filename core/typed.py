@@ -43,6 +43,8 @@ def typed_setting(key: str, text: str) -> object:
         return values
     if key in CHOICES or key == "start":
         return word
+    if key == "holdout" and word.endswith(("%", "％")):
+        word = f"{word[:-1]}/100"
     value = typed_number(word, thousands=key in WHOLE_RANGES)
     if key in WHOLE_RANGES:
         return int(value) if value.is_integer() else text

@@ -23,7 +23,6 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
 from core.cli.options import chosen_language, parse
-from core.files.opening import Overrides
 from core.messages import (
     LANGUAGES,
     InputError,
@@ -36,6 +35,7 @@ from core.messages import (
     tr,
 )
 from core.notation import set_digits
+from core.overrides import Overrides
 from gui import theme
 from gui.failure import log, log_path
 from gui.state.lab import Lab

@@ -52,7 +52,7 @@ class Panels(QWidget):
         self.tabs: dict[Tab, Inspector | Weights | Predict | RunsTable] = {
             Tab.STEP: self._inspector,
             Tab.WEIGHTS: Weights(lab, theme),
-            Tab.PREDICT: Predict(lab, theme),
+            Tab.PREDICT: Predict(lab, theme, run_menu.with_results[:2]),
             Tab.RUNS: RunsTable(lab, theme, run_menu.pin, run_menu.comparisons),
         }
         self._step_tools = holder(row(*self._inspector.tools, spacing=3))

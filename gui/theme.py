@@ -37,6 +37,7 @@ class Theme:
     valley: str = "#a9c6ec"
     # The current run, then the pinned ones: after Okabe and Ito's colour-blind-safe set.
     runs: tuple[str, ...] = ("#e0550b", "#0072b2", "#009e73", "#b8569a", "#a67c00", "#3d9fd6", "#444444")
+    classes: tuple[str, str] = ("#2f6db5", "#c2307c")
     scale: float = 1.0  # of type
     weight: float = 1.0  # of lines and marks
 
@@ -74,6 +75,7 @@ DARK = Theme(
     points="#9db8de",
     valley="#36578a",
     runs=("#ff9440", "#56b4e9", "#2fcf9f", "#e592c8", "#f0e442", "#9d9dff", "#d8d8d8"),
+    classes=("#6fb0ff", "#ff7ab8"),
 )
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenuBar
 from core.messages import tr
 from gui.actions.files import FileMenu
 from gui.actions.menus import EditMenu, HelpMenu, LessonsMenu, ViewMenu
+from gui.actions.predicting import Predicting
 from gui.actions.prompts import FilePrompts
 from gui.actions.running import RunMenu
 from gui.layout import Panels
@@ -58,14 +59,16 @@ class Window(QMainWindow):
         font = bar.font()
         font.setPointSizeF(font.pointSizeF() / theme.scale)  # the menus are for the presenter alone
         bar.setFont(font)
-        run_menu = RunMenu(bar, lab, self.adviser, theme)
+        run_menu = RunMenu(
+            bar, lab, self.adviser, theme, Predicting(bar, lab, storage, prompts, theme).commands
+        )
         panels = self.panels = Panels(lab, storage, self.course, self.adviser, run_menu, theme)
         pictures = [Picture(plot.objectName(), plot.title, [plot]) for plot in panels.plots]
         pictures.append(Picture("all", tr("All three"), panels.plots))
         commands = panels.data.commands
         for menu in (
             FileMenu(bar, lab, storage, prompts, theme, pictures, self.open),
-            EditMenu(bar, lab, (commands.cells, commands.rows, commands.columns)),
+            EditMenu(bar, lab, (commands.cells, commands.rows, commands.columns, commands.derived)),
             run_menu,
             ViewMenu(bar, lab, panels),
             LessonsMenu(bar, self.course, storage, prompts),

@@ -27,7 +27,7 @@ found = Analysis(
           for path in (ROOT / "resources").iterdir() if not path.name.startswith("__")),
         *(data for name in ("ziamath", "ziafont", "latex2mathml", "chardet") for data in collect_data_files(name)),
     ],
-    hiddenimports=["ziamath.fonts", "ziafont.fonts", *collect_submodules("chardet", lambda name: "__mypyc" not in name)],
+    hiddenimports=["ziamath.fonts", "ziafont.fonts", *collect_submodules("chardet")],
     excludes=[
         *(f"PySide6.Qt{name}" for name in UNUSED_QT),
         *("tkinter", "ssl", "_hashlib", "sqlite3", "scipy", "PIL", "yaml", "setuptools", "pytest", "pygments", "mypy"),

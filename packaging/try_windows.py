@@ -6,6 +6,7 @@ Screenshots go into build/screenshots.
 
 import json
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -67,10 +68,17 @@ def shoot(name: str, title: str = "") -> None:
 
 
 def add_chinese_font(prefix: Prefix) -> None:
-    font = subprocess.run(
-        ["fc-match", "-f", "%{file}", ":lang=zh-cn"], capture_output=True, text=True, check=True
-    )
-    shutil.copy(font.stdout, prefix.drive / "windows" / "Fonts")
+    """As the system's own font, since Wine lacks those of Windows."""
+    asking = ["fc-match", "-f", "%{file}\n%{family[0]}", ":lang=zh-cn"]
+    path, family = subprocess.run(asking, capture_output=True, text=True, check=True).stdout.splitlines()
+    shutil.copy(path, prefix.drive / "windows" / "Fonts")
+    logfont = struct.pack("<5i8B64s", -12, 0, 0, 0, 400, 0, 0, 0, 1, 0, 0, 0, 0, family.encode("utf-16-le"))
+    for name in ("MessageFont", "MenuFont", "StatusFont", "IconFont"):
+        set_desktop(prefix, "\\WindowMetrics", name, "REG_BINARY", logfont.hex())
+
+
+def set_desktop(prefix: Prefix, part: str, name: str, kind: str, value: str) -> None:
+    prefix.run("reg", "add", f"HKCU\\Control Panel\\Desktop{part}", "/v", name, "/t", kind, "/d", value, "/f")
 
 
 class Student:
@@ -110,7 +118,9 @@ class Student:
 
     def save_as(self, dialog: str, name: str) -> Path:
         focus(dialog)
-        xdotool("type", "--delay", "40", f"C:\\work\\{name}\n")
+        press("Home", "shift+End")
+        xdotool("type", "--delay", "40", f"C:\\work\\{name}")
+        press("Return")
         check(soon((self.files / name).exists), f"{name} is written")
         focus("Descent Lab")
         return self.files / name
@@ -174,9 +184,8 @@ def try_window(student: Student) -> None:
             student.save_as("Export plots", "plot.png").stat().st_size > 20_000,
             "a plot of the workbook is exported",
         )
-    process = student.prefix.start(
-        student.installed / "Descent Lab.exe", "a.csv", "b.csv", folder=student.files
-    )
+    # Through `start` it has no streams, as when files are dropped on its icon.
+    process = student.prefix.start("start", "/wait", f"{PLACE}\\Descent Lab.exe", "a.csv", "b.csv")
     focus("Descent Lab")
     shoot("two-files", "Descent Lab")
     press("Return")
@@ -185,19 +194,7 @@ def try_window(student: Student) -> None:
 
 def try_lessons(student: Student) -> None:
     for percent in (100, 150):
-        dots = str(96 * percent // 100)
-        student.prefix.run(
-            "reg",
-            "add",
-            "HKCU\\Control Panel\\Desktop",
-            "/v",
-            "LogPixels",
-            "/t",
-            "REG_DWORD",
-            "/d",
-            dots,
-            "/f",
-        )
+        set_desktop(student.prefix, "", "LogPixels", "REG_DWORD", str(96 * percent // 100))
         student.prefix.shut_down()
         for language in ("en", "zh_CN"):
             with student.app("--lang", language):

@@ -23,8 +23,9 @@ from unittest.mock import patch
 from core import InputError, Result
 from core.data.workbook import is_workbook
 from core.files.experiments import save_experiment
-from core.files.opening import Overrides, open_file
+from core.files.opening import open_file
 from core.files.snapshot import Snapshot
+from core.overrides import Overrides
 from core.teaching.lessons import built_in, read_lesson
 from core.teaching.staging import rehearse
 from core.training.run import Run

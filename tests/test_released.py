@@ -2,6 +2,7 @@
 
 import csv
 import json
+import runpy
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,10 @@ from pytest import approx
 
 from core import fit
 from core.files.experiments import save_experiment
-from core.files.opening import Overrides, open_file
+from core.files.opening import open_file
 from core.files.script import save_script
 from core.files.snapshot import Snapshot
+from core.overrides import Overrides
 from core.teaching.lessons import read_lesson
 from core.teaching.staging import rehearse, stage
 from resources import ROOT
@@ -56,13 +58,13 @@ def test_an_experiment_that_uses_nothing_new_is_saved_as_it_was(name, tmp_path):
     assert (tmp_path / "again.descent").read_bytes() == (RELEASE / f"{name}.descent").read_bytes()
 
 
-def test_a_script_has_the_same_loops(tmp_path):
+def test_a_script_prints_the_same(tmp_path, capsys):
     save_script(tmp_path / "run.py", opened("changed").run)
-    ours, theirs = (
-        path.read_text(encoding="utf-8").split("\nalpha", 1)[1]
-        for path in (tmp_path / "run.py", RELEASE / "changed.py.txt")
-    )
-    assert ours == theirs
+    printed = []
+    for path in (tmp_path / "run.py", RELEASE / "changed.py.txt"):
+        runpy.run_path(str(path))
+        printed.append(capsys.readouterr().out)
+    assert printed[0] == printed[1]
 
 
 @pytest.mark.parametrize("rule", dict.fromkeys(row["rule"] for row in DEFAULTS))

@@ -7,6 +7,7 @@ import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -14,18 +15,21 @@ from typing import Any
 from core.api import finish
 from core.cli.options import chosen_language, parse
 from core.data.progress import Progress
+from core.data.reading import read_file
 from core.files.experiments import is_experiment, save_experiment
 from core.files.opening import open_file
 from core.files.script import save_script
 from core.files.snapshot import Snapshot
-from core.files.spreadsheets import save_history
+from core.files.spreadsheets import save_history, save_table
 from core.messages import InputError, listed, set_language, shortened, system_language, tr
 from core.notation import equation, number, sub
 from core.teaching.findings.diagnose import diagnose
 from core.teaching.findings.finding import Finding
-from core.teaching.model import r_squared, rmse
+from core.teaching.model import linear_name, predicted_name
 from core.teaching.names import STATUS_NAMES
+from core.teaching.predictions import predict_rows, read_new_rows
 from core.teaching.report import make_report
+from core.teaching.scores import scores
 from core.teaching.traits import traits
 from core.training.run import Run, Status
 from core.typed import typed_numbers
@@ -35,18 +39,31 @@ def main(arguments: Sequence[str]) -> int:
     set_language(system_language())
     set_language(chosen_language(arguments) or system_language())
     given, overrides = parse(arguments, fit=True)
-    _check_outputs(given.file, given.save, [given.history, given.script])
+    if bool(given.predict_file) != bool(given.predictions):
+        raise InputError(
+            "--predict-file and --predictions go together: the new rows, and where to write them."
+        )
+    outputs = [given.history, given.script, given.predictions]
+    check_outputs(given.file, given.save, outputs)
+    if given.predict_file:
+        check_outputs(Path(given.predict_file), None, [given.save, *outputs])
     with _shown(tr("Reading")) as progress:
         session, notes = open_file(given.file, overrides, progress)
     with _shown(tr("Descending")) as progress:
         session, run = finish(session, progress)
         findings = diagnose(run, progress)
+        if given.predict_file:
+            new_rows = read_new_rows(partial(read_file, Path(given.predict_file), progress=progress))
+            predictions = predict_rows(run.problem, run.record.thetas[-1], new_rows, progress)
+            notes = [*notes, *predictions.notes]
     report = make_report(
         run, notes, findings, None if given.predict is None else typed_numbers(given.predict)
     )
     with _shown(tr("Saving")) as progress:
         if given.save:
             save_experiment(Path(given.save), Snapshot.of(session), progress)
+        if given.predictions:
+            save_table(Path(given.predictions), predictions.table, progress)
         if given.history:
             save_history(Path(given.history), run, progress)
         if given.script:
@@ -56,7 +73,7 @@ def main(arguments: Sequence[str]) -> int:
     return 3 if run.outcome is Status.DIVERGED else 0
 
 
-def _check_outputs(source: Path, save: str | None, others: list[str | None]) -> None:
+def check_outputs(source: Path, save: str | None, others: list[str | None]) -> None:
     """Only an experiment may be saved over itself."""
     for output in filter(None, others if is_experiment(source) else [save, *others]):
         if _identity(output) == _identity(source):
@@ -97,45 +114,39 @@ def _summary(run: Run, report: dict[str, Any], findings: list[Finding]) -> Itera
     if limit := report["alpha_limit"]:
         settings += tr(" (stable below {limit})", limit=number(limit))
     outcome = tr(STATUS_NAMES[run.outcome])
+    f, (train, test) = problem.objective, scores(problem, run.record.thetas[-1])
+    best = tr("least squares") if problem.least_squares is problem else tr("optimum")
+    about = tr(
+        "{target} from {features}; N = {rows:,}",
+        target=predicted_name(data) if data.classes else shortened(data.target),
+        features=listed(data.names),
+        rows=data.size,
+    )
+    least = f" ({best}: {number(f.least_cost, 6)})" if f.has_optimum else ""
     yield from _aligned(
         [
-            [
-                tr("Data"),
-                tr(
-                    "{target} from {features}; N = {rows:,}",
-                    target=shortened(data.target),
-                    features=listed(data.names),
-                    rows=data.size,
-                ),
-            ],
+            [tr("Data"), about],
             [tr("Settings"), settings],
             [tr("Outcome"), tr("{outcome}, iteration {count:,}", outcome=outcome, count=run.last)],
-            [
-                tr("Cost"),
-                tr(
-                    "J = {cost} (least squares: {least})",
-                    cost=number(cost, 6),
-                    least=number(problem.objective.least_cost, 6),
-                ),
-            ],
-            [tr("Fit"), f"R² = {number(r_squared(data, cost))}, RMSE = {number(rmse(cost))}"],
+            [tr("Cost"), f"J = {number(cost, 6)}{least}"],
+            [tr("Fit"), str(train)],
+            *([[tr("Test"), f"{test}; N = {test.rows:,}"]] if test else []),
         ]
     )
     yield ""
-    columns = zip(
-        [tr("intercept"), *data.names], run.record.thetas[-1], weights, problem.least_squares, strict=True
-    )
+    columns = {tr("θ as scaled"): run.record.thetas[-1], tr("original units"): weights}
+    if f.has_optimum:
+        columns[best] = problem.best_weights
     rows = [
-        [f"{sub('θ', j)} {shortened(name)}", *(number(v, 6) for v in values)]
-        for j, (name, *values) in enumerate(columns)
+        [f"{sub('θ', j)} {shortened(name)}", *(number(values[j], 6) for values in columns.values())]
+        for j, name in enumerate([tr("intercept"), *data.names])
     ]
-    yield from _aligned(
-        [["", tr("θ as scaled"), tr("original units"), tr("least squares")], *rows], numeric=True
-    )
+    yield from _aligned([["", *columns], *rows], numeric=True)
     yield ""
-    yield equation(data.target, data.names, weights, 6)
-    if report["prediction"] is not None:
-        yield tr("Prediction: {target} = {value}", target=data.target, value=number(report["prediction"], 6))
+    yield equation(linear_name(data), data.names, weights, 6)
+    if (h := report["prediction"]) is not None:
+        name = predicted_name(data) if data.classes else data.target
+        yield tr("Prediction: {target} = {value}", target=name, value=number(h, 6))
     remedies = {
         str(finding.message): "".join(f" [{fix.label}]" for fix in finding.fixes) for finding in findings
     }

@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import NoReturn
 
 from core.data.reading import Options
-from core.files.opening import Overrides
 from core.messages import LANGUAGES, InputError, later, listed, nearest_language, shortened, tr
+from core.overrides import Overrides
 from core.training.settings import CHOICES, Settings
 from core.typed import typed_setting
 
 _SETTINGS = {
+    "model": ("|".join(CHOICES["model"]), later("a number, or one of two classes (default: linear)")),
+    "degree": ("D", later("use all products of the features up to this degree (default: 1)")),
+    "l2": ("L", later("the penalty λ on the size of θ (default: 0)")),
+    "holdout": ("SHARE", later("the share of rows held out for testing (default: 0)")),
+    "split": ("|".join(CHOICES["split"]), later("which rows are held out (default: random)")),
+    "split_seed": ("S", later("seed of a random split, as in scikit-learn (default: 0)")),
     "scaling": ("|".join(CHOICES["scaling"]), later("feature scaling (default: standard)")),
     "rule": ("|".join(CHOICES["rule"]), later("update rule (default: simultaneous)")),
     "alpha": ("A", later("learning rate (default: a stable round value for the data)")),
@@ -39,6 +45,8 @@ _READING = {
 }
 _FIT = {
     "predict": ("X1,X2,…", later("predict for a new row, in original units")),
+    "predict_file": ("FILE", later("predict for a file of new rows, whose columns are matched by name")),
+    "predictions": ("FILE.csv", later("write those rows with their predictions")),
     "save": ("FILE.descent", later("save the experiment")),
     "history": ("FILE.csv", later("write every iteration's J and θ")),
     "script": ("FILE.py", later("write a NumPy script that repeats the run")),
@@ -103,6 +111,9 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
     for key, (shown, text) in (_SETTINGS | _READING | (_FIT if fit else {})).items():
         group.add_argument(f"--{key.replace('_', '-')}", metavar=shown, help=tr(text))
     group.add_argument("--no-shuffle", action="store_true", help=tr("take the batches in the file's order"))
+    group.add_argument(
+        "--swap-classes", action="store_true", help=tr("make the earlier of two values class 1")
+    )
     group.add_argument("--transpose", action="store_true", help=tr("the variables lie along the file's rows"))
     if fit:
         group.add_argument("--json", action="store_true", help=tr("print the report as one JSON object"))
@@ -125,6 +136,8 @@ def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, O
         raise InputError("Columns and import options need a FILE to apply to.")
     if given.no_shuffle:
         settings["shuffle"] = False
+    if given.swap_classes:
+        settings["swap_classes"] = True
     if settings.get("batch_size"):
         settings.setdefault("batching", "minibatch")
     Settings().changed(settings)  # refuse a bad value before any slow reading

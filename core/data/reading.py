@@ -61,6 +61,11 @@ class Reading:
             raise InputError("“{name}” cannot be both the target and a feature.", name=name)
         return (Roles(roles.target, chosen), []) if chosen else (roles, notes)
 
+    def last_two_valued(self, features: Sequence[str]) -> str | None:
+        """The likeliest target of a classification, among the columns not asked for as features."""
+        taken, columns = set(map(self._find, features)), reversed(list(enumerate(self.table.columns)))
+        return next((column.name for j, column in columns if j not in taken and column.two_valued), None)
+
     def _find(self, wanted: str) -> int:
         names = [column.name for column in self.table.columns]
         index = _choose(wanted, names, self.positions)
@@ -120,13 +125,12 @@ def read_file(path: Path, options: Options, progress: Progress = silent, *, prev
     return _read(source, replace(options, encoding=encoding, sheet=None), stretch(progress, 0.1, 1), preview)
 
 
-def read_text(
-    text: str, progress: Progress = silent, decimal: str | None = None, separator: str | None = None
-) -> Reading:
+def read_text(text: str, progress: Progress = silent, options: Options | None = None) -> Reading:
+    options = options or Options()
     check_bytes(len(text))
     blocks = decode(text.encode(errors="replace"), "utf-8", silent)
-    source = _source(blocks, "\t" if "\t" in text[:BLOCK].strip() else separator, silent)
-    return _read(source, Options(decimal=decimal), progress, False)
+    source = _source(blocks, "\t" if "\t" in text[:BLOCK].strip() else options.separator, silent)
+    return _read(source, options, progress, False)
 
 
 def _source(blocks: list[str], separator: str | None, progress: Progress) -> Delimited | Sheet:
@@ -186,7 +190,7 @@ def _read(source: Delimited | Sheet, options: Options, progress: Progress, previ
     if turned:
         head = lines = list(map(list, transposed(turned, max(map(len, turned)))))
     profile = Profile(strided(lines) + strided(spread))
-    if not profile.units:
+    if not profile.units and not options.header_row:
         if len(lines) == 1:
             raise InputError("The file has a header but no rows of data.")
         raise InputError(

@@ -38,9 +38,6 @@ class Roles:
     def check(self, table: Table) -> None:
         if self.target < 0:
             raise InputError("Choose a column of numbers as the target.")
-        if not table.columns[self.target].numeric:
-            name = shortened(table.columns[self.target].name)
-            raise InputError("The target must hold numbers, but “{name}” holds text.", name=name)
         if not self.features:
             raise _no_features(table)
         if len(self.features) > MAX_FEATURES:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.dates import are_dates
-from core.data.numbers import is_missing
+from core.data.numbers import is_absent, is_missing
 from core.data.rope import Rope, filled
 from core.messages import tr
 from core.notation import exact
@@ -59,6 +59,15 @@ class Column:
     @cached_property
     def dated(self) -> bool:
         return not self.numeric and are_dates(self.sample(40))
+
+    @cached_property
+    def two_valued(self) -> bool:
+        """Whether it could hold two classes."""
+        if not self.numeric:
+            return len({text.casefold() for text in self.sample(2000) if not is_absent(text)}) == 2
+        values = self.values.array()
+        values = values[np.isfinite(values)]
+        return bool(len(values)) and len(np.unique(values[values != values[0]][:1000])) == 1
 
     def sample(self, count: int) -> list[str]:
         """The texts of about so many cells, evenly spread."""

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -27,12 +27,12 @@ from core.files.snapshot import Snapshot, Trace
 from core.messages import InputError, later
 from core.training.record import MAX_NUMBERS
 from core.training.run import Segment
-from core.training.settings import Settings, is_number
+from core.training.settings import Settings, Shaping, is_number
 
 SUFFIX = ".descent"
 VERSION = 2
 # What version 1 lacks. An experiment that uses none of it is written as version 1, which older copies open.
-_NEW_KEYS = ("decay", "dates", "date_order")
+_NEW_KEYS = ("decay", "l2", *(field.name for field in fields(Shaping)))
 _OLD_CHOICES = {
     "rule": ("simultaneous", "sequential", "momentum", "adam", "newton"),
     "scaling": ("none", "minmax", "mean", "standard"),

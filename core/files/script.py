@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
+from typing import NamedTuple
+
+import numpy as np
 
 from core.data.progress import Progress, silent
 from core.files.atomic import write_atomically
 from core.maths.scaling import Scaling
-from core.messages import tr
+from core.messages import later, tr
 from core.notation import exact
 from core.teaching.rules import rule_notes
+from core.training.dataset import Dataset, Rows
 from core.training.engine import Plan
 from core.training.run import RunView
-from core.training.settings import Settings
+from core.training.settings import Model, Settings
 
 _SCALINGS = {
     Scaling.NONE: ("np.zeros(n)", "np.ones(n)"),
@@ -21,22 +25,69 @@ _SCALINGS = {
     Scaling.STANDARD: ("features.mean(axis=0)", "features.std(axis=0)"),
     Scaling.SAMPLE: ("features.mean(axis=0)", "features.std(axis=0, ddof=min(1, N - 1))"),
 }
-_MODEL = '''
+
+
+class _Model(NamedTuple):
+    about: str
+    h: str
+    cost: str
+    bowl: str
+
+
+_MODELS = {
+    Model.LINEAR: _Model(
+        later("Gradient descent for linear regression: a run from Descent Lab. It needs only NumPy."),
+        '"""h(x) = θᵀx"""\n    return X @ theta',
+        '"""J(θ) = 1/(2N) · Σ (h(x) − y)²"""\n    return np.sum((h(X, theta) - y) ** 2) / (2 * len(y))',
+        "rows, errors = X, h(X, theta) - y",
+    ),
+    Model.LOGISTIC: _Model(
+        later("Gradient descent for logistic regression: a run from Descent Lab. It needs only NumPy."),
+        '"""h(x) = 1 / (1 + e^(−z)), where z = θᵀx"""\n    return np.exp(-np.logaddexp(0, -(X @ theta)))',
+        '"""J(θ) = 1/N · Σ [ln(1 + e^z) − yz]"""\n'
+        "    return np.mean(np.logaddexp(0, X @ theta) - y * (X @ theta))",
+        "root = np.sqrt(np.maximum(h(X, theta) * h(X, -theta), 1e-200))  # √(h(1 − h))\n"
+        "    rows, errors = X * root[:, None], (h(X, theta) - y) / root",
+    ),
+}
+_FUNCTIONS = '''
 
 def h(X, theta):
-    """h(x) = θᵀx"""
-    return X @ theta
+    {model.h}
 
 
 def J(X, y, theta):
-    """J(θ) = 1/(2N) · Σ (h(x) − y)²"""
-    return np.sum((h(X, theta) - y) ** 2) / (2 * len(y))
+    {model.cost}
 
 
 def gradient(X, y, theta):
-    """∂J/∂θⱼ = 1/N · Σ (h(x) − y) · xⱼ"""
-    return (h(X, theta) - y) @ X / len(y)
+    """∂J/∂θⱼ = 1/N · Σ (h(x) − y) · xⱼ{pull}"""
+    return (h(X, theta) - y) @ X / len(y){pull_code}
 '''
+_PENALTY = '''
+
+def penalty(theta):
+    """λ/(2N) · Σ θⱼ², with θ₀ spared"""
+    return lam / (2 * N) * np.sum(theta[1:] ** 2)
+'''
+_BOWL = '''
+
+def bowl(X, y, theta):
+    """Rows and errors whose squared error has the slope and the curvature of J at θ"""
+    {model.bowl}
+    {ending}
+'''
+_PENALTY_ROWS = (
+    "more = np.sqrt(lam * len(y) / N) * np.eye(n + 1)[1:]\n"
+    "    return np.vstack([rows, more]), np.append(errors, more @ theta)"
+)
+_PRODUCTS = """
+
+def products(inputs):
+    return np.column_stack([inputs[:, factors].prod(axis=1) for factors in {factors}])
+
+
+"""
 _BITS = """
 
 def random_bits(skip, count):
@@ -66,30 +117,37 @@ def _script(run: RunView, progress: Progress) -> Iterator[str]:
     problem, data = run.problem, run.problem.data
     shuffled = [plan.batches for _, plan, _ in run.stretches() if plan.batches.noisy and plan.batches.shuffle]
     shuffles_epochs = any(batches.in_epochs for batches in shuffled)
-    about = tr("Gradient descent for linear regression: a run from Descent Lab. It needs only NumPy.")
+    model, has_penalty = _MODELS[data.shaping.model], any(each.settings.l2 for each in run.segments)
+    about = tr(model.about)
     yield f'"""{about}"""\n\n'
     if shuffles_epochs:
         yield "import functools\n\n"
     yield "import numpy as np\n\n"
     yield f"feature_names = {list(data.names)!r}\ntarget_name = {data.target!r}\n\n"
-    yield f'# {tr("One row for each example: its features in their original units, then y.")}\nDATA = """\n'
-    stride = 10_000 // problem.parameters
-    for start in range(0, data.size, stride):
-        progress(start / data.size)
-        rows = zip(
-            data.features[start : start + stride].tolist(),
-            data.y[start : start + stride].tolist(),
-            strict=True,
-        )
-        yield "".join(", ".join(map(exact, (*x, y))) + "\n" for x, y in rows)
+    if data.classes:
+        yield f"classes = {list(data.classes)!r}  # y = 0, y = 1\n\n"
+    yield f"# {tr('One row for each example: its features in their original units, then y.')}\n"
+    yield from _rows("data", data, data.train, progress)
+    if data.test:
+        yield f"\n# {tr('The test rows, which take no part in the scaling or the fit.')}\n"
+        yield from _rows("test", data, data.test, progress)
+    expand = "{}[:, :-1]"
+    if data.terms.degree > 1:
+        yield _PRODUCTS.format(factors=list(map(list, data.terms.factors)))
+        expand = "products({}[:, :-1])"
+    yield f"features, y = {expand.format('data')}, data[:, -1]\nN, n = features.shape\n\n"
     offset, spread = _SCALINGS[problem.scaling]
-    yield '"""\ndata = np.loadtxt(DATA.splitlines(), delimiter=",", ndmin=2)\n'
-    yield "features, y = data[:, :-1], data[:, -1]\nN, n = features.shape\n\n"
     yield f"# {tr('Feature scaling, then x₀ = 1.')}\noffset = {offset}\nspread = {spread}\n"
     if problem.scaling is not Scaling.NONE and (data.statistics.deviation == 0).any():
         yield "constant = np.ptp(features, axis=0) == 0\n"
         yield "offset[constant], spread[constant] = features[0, constant], 1\n"
-    yield "X = np.column_stack([np.ones(N), (features - offset) / spread])\n" + _MODEL
+    yield "X = np.column_stack([np.ones(N), (features - offset) / spread])\n"
+    pull, pull_code = (" + λ/N · θⱼ", " + lam / N * np.append(0, theta[1:])") if has_penalty else ("", "")
+    yield _FUNCTIONS.format(model=model, pull=pull, pull_code=pull_code)
+    if has_penalty:
+        yield _PENALTY
+    if any("bowl(" in rule_notes(each.settings.rule).loop for each in run.segments):
+        yield _BOWL.format(model=model, ending=_PENALTY_ROWS if has_penalty else "return rows, errors")
     functions = dict.fromkeys(rule_notes(segment.settings.rule).functions for segment in run.segments)
     yield from (f"\n{text}" for text in functions if text)
     if shuffled:
@@ -97,14 +155,28 @@ def _script(run: RunView, progress: Progress) -> Iterator[str]:
     if shuffles_epochs:
         yield _SHUFFLED
     yield f"\n\ntheta = np.array({run.record.thetas[0].tolist()})\n"
-    yield from _loops(run)
+    yield from _loops(run, has_penalty)
     yield f"\n# {tr('The same model in the original units.')}\n"
     yield "slopes = theta[1:] / spread\nweights = np.append(theta[0] - slopes @ offset, slopes)\n\n"
-    yield 'print("J =", float(J(X, y, theta)))\nprint("weights =", weights.tolist())\n'
-    yield 'print("theta =", theta.tolist())\n'
+    if data.test:
+        yield f"X_test = np.column_stack([np.ones(len(test)), ({expand.format('test')} - offset) / spread])\n"
+        yield 'print("test cost =", float(J(X_test, test[:, -1], theta)))\n'
+    yield f'print("J =", float(J(X, y, theta){" + penalty(theta)" if has_penalty else ""}))\n'
+    yield 'print("weights =", weights.tolist())\nprint("theta =", theta.tolist())\n'
 
 
-def _loops(run: RunView) -> Iterator[str]:
+def _rows(name: str, data: Dataset, rows: Rows, progress: Progress) -> Iterator[str]:
+    yield f'{name.upper()} = """\n'
+    stride = 10_000 // (len(data.names) + 1)
+    for start in range(0, len(rows.y), stride):
+        progress(start / len(rows.y))
+        part = slice(start, start + stride)
+        lines = np.column_stack([data.terms.inputs(rows.features[part]), rows.y[part]]).tolist()
+        yield "".join(", ".join(map(exact, line)) + "\n" for line in lines)
+    yield f'"""\n{name} = np.loadtxt({name.upper()}.splitlines(), delimiter=",", ndmin=2)\n'
+
+
+def _loops(run: RunView, has_penalty: bool) -> Iterator[str]:
     """One loop for each stretch of the run."""
     previous = None
     for segment, plan, end in run.stretches():
@@ -112,6 +184,8 @@ def _loops(run: RunView) -> Iterator[str]:
         if plan.rule.uses_alpha:
             decaying = f"first_alpha, decay = {plan.alpha!r}, {plan.decay!r}"
             lines.append(decaying if plan.decay else f"alpha = {plan.alpha!r}")
+        if has_penalty:
+            lines.append(f"lam = {settings.l2!r}")
         if plan.rule.uses_beta:
             lines.append(f"beta = {settings.beta!r}")
         if settings.rule != previous and (setup := rule_notes(settings.rule).setup):

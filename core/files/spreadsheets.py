@@ -36,14 +36,23 @@ def save_history(path: Path, run: RunView, progress: Progress = silent) -> None:
         "J",
         "α",
         *(f"{sub('θ', j)} ({name})" for j, name in enumerate(names)),
+        *([tr("test cost")] if run.problem.test else []),
     ]
+    tested = run.record.test_costs
 
     def rows(span: range) -> Iterator[Sequence[object]]:
         read = run.rows_read(np.array(span)).tolist()
         costs, thetas = run.record.costs[span].tolist(), run.record.thetas[span].tolist()
         for k, rows_read, cost, theta in zip(span, read, costs, thetas, strict=True):
             plan = run.plan_at(k)
-            yield [k, rows_read, cost, plan.alpha_at(k) if plan.rule.uses_alpha else "", *theta]
+            yield [
+                k,
+                rows_read,
+                cost,
+                plan.alpha_at(k) if plan.rule.uses_alpha else "",
+                *theta,
+                *([] if tested is None else [float(tested[k])]),
+            ]
 
     _save(path, header, run.last + 1, rows, progress)
 

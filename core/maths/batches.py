@@ -66,6 +66,13 @@ class Batches:
         return rows, (edges - start).tolist()
 
 
+def spread_rows(count: int, most: int) -> Indices:
+    """Rows from all over. Unlike even steps, the golden ratio's cannot fall in with a pattern in the file."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique((np.arange(most) * 0.6180339887498949 % 1 * count).astype(np.intp))
+
+
 def uniform(seed: int, count: int) -> Vector:
     """Numbers in [−1, 1), from a stretch of the seed's stream that no run's batches reach."""
     return (_bits(seed, 2**100, count) >> np.uint64(11)) / 2.0**52 - 1

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from core.maths.cost import Matrix, SquaredError, Vector
-from core.maths.least_squares import CUT_OFF, column_lengths
+from core.maths.least_squares import CUT_OFF, column_lengths, least_squares
 
 
 class Curvature:
@@ -24,7 +24,7 @@ class Curvature:
         """H's eigenvalues, steepest first, and their directions as rows; the flat directions aside."""
         _, singular, directions = np.linalg.svd(self._bowl.x, full_matrices=False)
         curvatures = singular[: self.rank] ** 2 / self._bowl.size
-        return np.maximum(curvatures, curvatures[0] * 1e-60), directions[: self.rank]
+        return np.maximum(curvatures, curvatures[0] * 1e-60 or 1e-300), directions[: self.rank]
 
     @property
     def steepest(self) -> float:
@@ -52,3 +52,11 @@ class Curvature:
         real = np.where(singular > CUT_OFF, singular, 0.0)
         profile: Matrix = real[:, None] * vt * lengths / np.sqrt(2 * self._bowl.size)
         return profile
+
+    def plane(self, pair: tuple[int, int]) -> Matrix:
+        """(n + 1, 2): how all of θ moves with each of the two parameters, the others at their best."""
+        x = self._bowl.x
+        plane, others = np.eye(len(x.T))[:, pair], [j for j in range(len(x.T)) if j not in pair]
+        for k, j in enumerate(pair if others else ()):
+            plane[others, k] = -least_squares(x[:, others], x[:, j])
+        return plane

@@ -1,11 +1,11 @@
 """Least squares by factorisation, which finds the optimum without descending."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.maths.cost import Matrix, Vector
+from core.maths.cost import Matrix, SquaredError, Vector
 from core.maths.scaling import Scaler, Statistics
 
 # A direction along which the columns vary by less than this, against their own size, is rounding noise.
@@ -23,10 +23,10 @@ class Factor:
     flat: Matrix  # (n, k): the combinations of features that never vary, in original units
 
 
-def factorise(features: Matrix, y: Vector, statistics: Statistics, pause: Callable[[], None]) -> Factor:
-    """Factorise block by block, calling `pause` between blocks, so that no copy of the data is made."""
+def condense(features: Matrix, y: Vector, mean: Vector, pause: Callable[[], None]) -> Matrix:
+    """R of [1, x − μ, y]. It goes block by block, calling `pause` between, so that the data is not copied."""
     count, n = features.shape
-    centred = Scaler(statistics.mean, np.ones(n))
+    centred = Scaler(mean, np.ones(n))
     block = 4096 if n < 150 else 1024  # rows; a wide block would keep other threads waiting
     r = np.zeros((n + 2, n + 2))
     for first in range(0, count, block):
@@ -36,7 +36,18 @@ def factorise(features: Matrix, y: Vector, statistics: Statistics, pause: Callab
         if first:
             top = np.linalg.qr(np.vstack([r, top]), mode="r")
         r[: len(top)] = top
+    return r
 
+
+def as_scaled(r: Matrix, size: int, mean: Vector, scaler: Scaler) -> SquaredError:
+    """Condensed rows under a scaling. They have the same squared error as the real ones."""
+    x = np.column_stack([r[:, 0], (r[:, 1:-1] + np.outer(r[:, 0], mean - scaler.offset)) / scaler.spread])
+    return SquaredError(x, r[:, -1].copy(), size)
+
+
+def factorise(features: Matrix, y: Vector, statistics: Statistics, pause: Callable[[], None]) -> Factor:
+    count, n = features.shape
+    r = condense(features, y, statistics.mean, pause)
     # A column's rounding errors go with its size before centring, so rank is judged against that.
     # But one that spans more than a few steps of a float does vary, however far from zero it lies.
     sizes = np.hypot(statistics.mean, statistics.deviation)
@@ -46,7 +57,7 @@ def factorise(features: Matrix, y: Vector, statistics: Statistics, pause: Callab
     u, singular, vt = np.linalg.svd(core / sizes)
     real = singular > CUT_OFF
     if real.all():
-        return Factor(r, count, np.linalg.solve(core, side), np.empty((n, 0)))
+        return Factor(r, count, np.linalg.solve(core, side).astype(float), np.empty((n, 0)))
     slopes = vt[real].T @ (u[:, real].T @ side / singular[real]) / sizes
     r[1:-1, 1:-1] = u[:, real] @ (u[:, real].T @ core)
     flat = np.where(np.abs(vt[~real]) > 1e-12, vt[~real], 0.0)
@@ -66,6 +77,22 @@ def least_squares(x: Matrix, y: Vector) -> Vector:
         span = np.linalg.qr((vt[real] * lengths).T)[0]
         theta = span @ (span.T @ theta)
     return theta
+
+
+def root_of(blocks: Callable[[], Iterable[Matrix]]) -> Matrix:
+    """R with RᵀR = XᵀX. Forming XᵀX is far quicker, and is safe while it is well conditioned."""
+    gram: Matrix = np.sum([block.T @ block for block in blocks()], axis=0)
+    lengths = _or_one(np.sqrt(gram.diagonal()))
+    if not np.isfinite(gram).all():
+        return np.zeros_like(gram)
+    curvatures, directions = np.linalg.eigh(gram / np.outer(lengths, lengths))
+    if curvatures[0] > 1e-6 * curvatures[-1]:
+        root: Matrix = np.sqrt(curvatures)[:, None] * directions.T * lengths
+        return root
+    root = np.zeros_like(gram)
+    for block in blocks():
+        root[:] = np.linalg.qr(np.vstack([root, block]), mode="r")
+    return root
 
 
 def column_lengths(x: Matrix) -> Vector:

@@ -1,47 +1,71 @@
 """What is descended. The engine and the rules know a cost only through this."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Protocol
+from itertools import pairwise, repeat
+from typing import ClassVar
 
 from core.maths.batches import Batches
 from core.maths.cost import Cost, Matrix, Vector
 from core.maths.curvature import Curvature
+from core.maths.penalty import penalised
+from core.maths.rings import Section
+from core.maths.scaling import Design
 
 
-class Objective(Protocol):
-    """J over all the training rows, and what is known about it."""
+class Objective(ABC):
+    """J over all the training rows, penalty included, and what is known about it."""
 
-    @property
-    def whole(self) -> Cost:
-        """J on the full batch."""
+    is_bowl: ClassVar[bool]  # J is quadratic, so it curves alike everywhere
+    bend: ClassVar[float]  # the most that one row's loss curves, as a function of z = θᵀx
 
-    @property
-    def rows_per_pass(self) -> int:
-        """How many rows `whole` really reads."""
+    plain: Cost  # on the full batch, without the penalty
+    whole: Cost  # J on the full batch
+    sketch: Cost  # J as it is drawn: on a sample of the rows, where all would be slow
+    rows_per_pass: int  # how many rows `whole` really reads
+    natural_sizes: Vector  # for each θⱼ, the size at which its term alone matters to h
+    bound: Curvature  # J curves no more than this anywhere
+    curvature: Curvature  # at the optimum
+    has_optimum: bool  # if not, `optimum` is only a place far down the slope, and no θ reaches `least_cost`
+    optimum: Vector  # θ*. Of several, the one nearest to zero, which is where descent from zeros ends
+    least_cost: float  # J*
 
-    @property
-    def optimum(self) -> Vector:
-        """θ*. Of several, the one nearest to zero, which is where descent from zeros ends."""
+    def __init__(self, design: Design, l2: float) -> None:
+        self.design, self.strength = design, l2 / len(design.y)
 
-    @property
-    def least_cost(self) -> float:
-        """J*"""
+    @staticmethod
+    @abstractmethod
+    def link(z: Vector) -> Vector:
+        """h, from z = θᵀx."""
 
-    @property
-    def curvature(self) -> Curvature: ...
+    @staticmethod
+    @abstractmethod
+    def loss(x: Matrix, y: Vector) -> Cost:
+        """The cost on some rows, without the penalty."""
 
-    @property
-    def natural_sizes(self) -> Vector:
-        """For each θⱼ, the size at which its term alone matters to h."""
+    @abstractmethod
+    def excess(self, thetas: Matrix, costs: Vector) -> Vector:
+        """J − J* for each row of `thetas`, whose J is known."""
+
+    @abstractmethod
+    def goal(self, tolerance: float, first_cost: float) -> float:
+        """The J − J* that counts as having arrived."""
+
+    @abstractmethod
+    def section(self, pair: tuple[int, int]) -> Section:
+        """J over two of the parameters."""
 
     def batches(self, batches: Batches, first: int, count: int) -> Iterator[Cost]:
         """J as each of `count` iterations from `first` sees it."""
+        if not batches.noisy:
+            return repeat(self.whole, count)
+        indices, edges = batches.rows(first, first + count)
+        (x, y), loss, strength = self.design.rows(indices), self.loss, self.strength
+        return (penalised(loss(x[a:b], y[a:b]), strength) for a, b in pairwise(edges))
 
     def steepness(self, batches: Batches) -> float:
-        """The curvature that one of these batches can meet."""
-
-    def excess(self, thetas: Matrix) -> Vector:
-        """J − J* for each row of `thetas`."""
-
-    def goal(self, tolerance: float, first_cost: float) -> float:
-        """The J − J* that counts as having arrived."""
+        """The curvature that one of these batches can meet. For one row, it goes with that row's length."""
+        if not batches.noisy:
+            return self.bound.steepest
+        size, one_row = batches.smallest, self.bend * self.design.longest_row + self.strength
+        return self.bound.steepest * (1 - 1 / size) + one_row / size

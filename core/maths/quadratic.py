@@ -4,66 +4,53 @@ With [X y] = QR, the few rows of R have the same J and the same gradient as the 
 squared error alone, so the condensed rows stay in here.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import pairwise, repeat
-
 import numpy as np
 
-from core.maths.batches import Batches
 from core.maths.cost import Cost, Matrix, SquaredError, Vector
 from core.maths.curvature import Curvature
-from core.maths.least_squares import Factor
-from core.maths.scaling import Design, Statistics
+from core.maths.least_squares import Factor, as_scaled, least_squares
+from core.maths.objective import Objective
+from core.maths.penalty import penalised, penalty_rows
+from core.maths.rings import Ellipses, Section
+from core.maths.scaling import Design
 
 FEW_ROWS = 100
 ROUNDING = 1000 * float(np.finfo(float).eps)
 
 
-class Quadratic:
-    def __init__(self, design: Design, factor: Factor, statistics: Statistics, variance: float) -> None:
-        self._design, self._variance = design, variance
-        r, spread, shift = factor.r, design.scaler.spread, statistics.mean - design.scaler.offset
-        x = np.column_stack([r[:, 0], (r[:, 1:-1] + np.outer(r[:, 0], shift)) / spread])
-        self._condensed = SquaredError(x, r[:, -1].copy(), factor.size)
+class Quadratic(Objective):
+    is_bowl, bend, has_optimum = True, 1.0, True
 
-        centre = (r[0, -1] - r[0, 1:-1] @ factor.slopes) / r[0, 0]
-        optimum = np.append(centre - shift @ factor.slopes, factor.slopes * spread)
-        flat = np.linalg.qr(np.vstack([-shift @ factor.flat, factor.flat * spread[:, None]]))[0]
-        self.optimum: Vector = optimum - flat @ (flat.T @ optimum)
-        self.least_cost = float(self._condensed.costs(self.optimum[None])[0])
-        self.curvature = Curvature(x, factor.size, rank=len(optimum) - len(flat.T))
+    def __init__(self, design: Design, l2: float, factor: Factor, mean: Vector, variance: float) -> None:
+        super().__init__(design, l2)
+        self._variance, self._condensed = variance, as_scaled(factor.r, factor.size, mean, design.scaler)
+        x, y, size = self._condensed
+        self.optimum, rank = _bottom(factor, mean - design.scaler.offset, design.scaler.spread, l2)
+        self.least_cost = float(penalised(self._condensed, self.strength).costs(self.optimum[None])[0])
+        self.bound = self.curvature = Curvature(
+            np.vstack([x, penalty_rows(len(x.T), l2)]) if l2 else x, size, rank
+        )
+        lengths = np.linalg.norm(x, axis=0)
+        self.natural_sizes = (np.linalg.norm(y) or lengths[0]) / np.where(lengths > 0, lengths, lengths[0])
 
         # A few real rows cost no more than condensed ones, and give the very digits of a hand calculation.
-        literal = factor.size <= FEW_ROWS and self.curvature.rank == len(optimum)
-        whole = (
-            SquaredError(*design.rows(np.arange(factor.size)), factor.size) if literal else self._condensed
-        )
-        self.whole: Cost = whole
-        self.rows_per_pass = len(whole.y)
+        literal = size <= FEW_ROWS and rank == len(self.optimum)
+        self.plain = self.loss(*design.rows(np.arange(size))) if literal else self._condensed
+        self.sketch = self.whole = penalised(self.plain, self.strength)
+        self.rows_per_pass = size if literal else len(y)
 
-    @cached_property
-    def natural_sizes(self) -> Vector:
-        x, y, _ = self._condensed
-        lengths = np.linalg.norm(x, axis=0)
-        sizes: Vector = (np.linalg.norm(y) or lengths[0]) / np.where(lengths > 0, lengths, lengths[0])
-        return sizes
+    @staticmethod
+    def link(z: Vector) -> Vector:
+        return z
 
-    def batches(self, batches: Batches, first: int, count: int) -> Iterator[Cost]:
-        if not batches.noisy:
-            return repeat(self.whole, count)
-        indices, edges = batches.rows(first, first + count)
-        x, y = self._design.rows(indices)
-        return (SquaredError(x[a:b], y[a:b], b - a) for a, b in pairwise(edges))
+    @staticmethod
+    def loss(x: Matrix, y: Vector) -> Cost:
+        return SquaredError(x, y, len(y))
 
-    def steepness(self, batches: Batches) -> float:
-        """The bowl's own for all the rows, and for one row that row's squared length."""
-        if not batches.noisy:
-            return self.curvature.steepest
-        size = batches.smallest
-        return self.curvature.steepest * (1 - 1 / size) + self._design.longest_row / size
+    def section(self, pair: tuple[int, int]) -> Section:
+        return Ellipses(self.curvature.profile(pair))
 
-    def excess(self, thetas: Matrix) -> Vector:
+    def excess(self, thetas: Matrix, costs: Vector) -> Vector:
         """Found without subtracting J*, which would cancel all its digits."""
         return self.curvature.rise(thetas - self.optimum)
 
@@ -78,3 +65,15 @@ class Quadratic:
             unavoidable = min(rounding / 100**2, 1e-3 * self._variance / 2)
             rounding = min(rounding, max(1e-6 * self._variance / 2, unavoidable))
         return max(tolerance * self._variance / 2, rounding)
+
+
+def _bottom(factor: Factor, shift: Vector, spread: Vector, l2: float) -> tuple[Vector, int]:
+    """θ*, and H's rank. θ₀ can always centre the errors, so the slopes are found without it."""
+    r, slopes, flat = factor.r, factor.slopes, factor.flat
+    if l2:
+        rows = np.vstack([r[1:-1, 1:-1] / spread, np.sqrt(l2) * np.eye(len(spread))])
+        slopes, flat = least_squares(rows, np.append(r[1:-1, -1], 0 * spread)) / spread, flat[:, :0]
+    centre = (r[0, -1] - r[0, 1:-1] @ slopes) / r[0, 0]
+    optimum = np.append(centre - shift @ slopes, slopes * spread)
+    flat = np.linalg.qr(np.vstack([-shift @ flat, flat * spread[:, None]]))[0]
+    return optimum - flat @ (flat.T @ optimum), len(optimum) - len(flat.T)

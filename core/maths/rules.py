@@ -14,12 +14,13 @@ import numpy as np
 
 from core.maths.batches import Batches
 from core.maths.cost import Cost, Vector
+from core.maths.curvature import Curvature
 from core.maths.least_squares import least_squares
 from core.maths.objective import Objective
 from core.maths.stability import sequential_limit
 
 EPSILON = 1e-8
-Named = Mapping[str, Any]  # each value is a number, or a vector with an entry for each θⱼ
+Named = Mapping[str, Any]  # each value is most often a number, or a vector with an entry for each θⱼ
 NOTHING: Named = MappingProxyType({})
 
 
@@ -52,12 +53,16 @@ class Rule(ABC):
 
     @abstractmethod
     def limit(self, f: Objective) -> float | None:
-        """The α above which it diverges on the full batch, if there is one."""
+        """The α above which it cannot settle at the optimum on the full batch, if there is one."""
+
+    def safe_limit(self, bound: Curvature) -> float | None:
+        """An α below which it is sure to settle on any convex J that curves no more than `bound`."""
+        return None
 
     def suggest(self, f: Objective, theta: Vector, batches: Batches) -> float:
         """An α that never overshoots, and on a round bowl still takes enough steps to watch."""
         # At 1 / steepness a round bowl is over in one step, and small batches jitter widely.
-        share = min(0.5 if batches.noisy else 1.0, max(0.3, f.curvature.condition / 50))
+        share = min(0.5 if batches.noisy else 1.0, max(0.3, f.curvature.condition / 50) if f.is_bowl else 1.0)
         return share / f.steepness(batches)
 
     def pace(self, alpha: float) -> float:
@@ -80,6 +85,9 @@ class Simultaneous(Rule):
     def limit(self, f: Objective) -> float:
         return 2 / f.curvature.steepest
 
+    def safe_limit(self, bound: Curvature) -> float:
+        return 2 / bound.steepest
+
 
 @dataclass(frozen=True)
 class Sequential(Rule):
@@ -96,6 +104,9 @@ class Sequential(Rule):
 
     def limit(self, f: Objective) -> float:
         return sequential_limit(f.curvature.hessian)
+
+    def safe_limit(self, bound: Curvature) -> float:
+        return 2 / float(bound.hessian.diagonal().max())
 
     def extra_work(self, parameters: int) -> int:
         return 1000
@@ -118,6 +129,9 @@ class Momentum(Rule):
     def limit(self, f: Objective) -> float:
         return 2 * (1 + self.beta) / f.curvature.steepest
 
+    def safe_limit(self, bound: Curvature) -> float:
+        return 2 * (1 - self.beta) / bound.steepest
+
     def suggest(self, f: Objective, theta: Vector, batches: Batches) -> float:
         return super().suggest(f, theta, batches) * (1 - self.beta)
 
@@ -136,6 +150,9 @@ class Nesterov(Momentum):
 
     def limit(self, f: Objective) -> float:
         return 2 * (1 + self.beta) / ((1 + 2 * self.beta) * f.curvature.steepest)
+
+    def safe_limit(self, bound: Curvature) -> float:
+        return 1 / bound.steepest
 
 
 @dataclass(frozen=True)
@@ -216,7 +233,7 @@ class Newton(Rule):
     def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
         bowl = f.bowl_at(theta)
         d = least_squares(bowl.x, bowl.y)
-        return Step(theta - d, f.gradient(theta), terms={"d": d})
+        return Step(theta - d, f.gradient(theta), terms={"d": d, "bowl": bowl})
 
     def limit(self, f: Objective) -> None:
         return None

@@ -78,7 +78,7 @@ class Scaler:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The training rows as the descent sees them. No scaled copy of the whole data is kept."""
+    """The training rows as the descent sees them. Only `x` makes a scaled copy of them all."""
 
     features: Matrix  # (N, n), in original units
     y: Vector
@@ -86,6 +86,13 @@ class Design:
 
     def rows(self, indices: Indices) -> tuple[Matrix, Vector]:
         return self.scaler.design(self.features[indices]), self.y[indices]
+
+    @cached_property
+    def x(self) -> Matrix:
+        x = np.ones((len(self.y), len(self.scaler.offset) + 1), order="F")
+        for j, column in enumerate(self.features.T):
+            x[:, j + 1] = (column - self.scaler.offset[j]) / self.scaler.spread[j]
+        return x
 
     @cached_property
     def longest_row(self) -> float:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.maths.cost import Cost, Matrix, MovingTheta, SquaredError, Vector
+from core.maths.penalty import penalised
 from core.maths.rules import Rule, Sequential, Simultaneous
 from core.maths.scaling import Scaler, Scaling, Statistics
 from core.messages import Message, later, listed
@@ -180,11 +181,21 @@ def expect_step(working: Working) -> Expected:
             )
             slips.append((Message("simultaneous", template), step(Simultaneous())))
         if working.problem.scaling is not Scaling.NONE:
-            unscaled = Problem(working.problem.data, Scaling.NONE).objective
+            unscaled = Problem(working.problem.data, Scaling.NONE, working.problem.l2).objective
             raw = next(unscaled.batches(plan.batches, working.iteration, 1))
             template = later(
                 "You used the unscaled features. The descent sees the scaled values in the table."
             )
             slips.append((Message("unscaled", template), step(on=raw)))
+        f = working.problem.objective
+        x, y = f.design.rows(working.data_rows(0, working.size))
+        if f.strength:
+            template = later("You left out the penalty: add λ/N · θⱼ to each partial but θ₀'s.")
+            slips.append((Message("no_penalty", template), step(on=f.loss(x, y))))
+        if not f.is_bowl:
+            template = later("You forgot the sigmoid: h is 1 / (1 + e^(−z)), and not z itself.")
+            slips.append(
+                (Message("no_sigmoid", template), step(on=penalised(SquaredError(x, y, len(y)), f.strength)))
+            )
         slack = np.maximum(TOLERANCE * np.abs(working.after), TOLERANCE * np.abs(working.after - theta))
     return Expected(working.after, np.maximum(slack, 1e-9 * slack.max() + 1e-300), slips)

@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.progress import Progress, silent
 from core.experiment import Experiment, Session
 from core.maths.batches import Batching
 from core.maths.rules import RuleName, make_rule
 from core.maths.scaling import Scaling
 from core.maths.stability import round_down
-from core.messages import Message, later
-from core.teaching.findings.finding import Finding, Fix
+from core.messages import InputError, Message, later
+from core.teaching.findings.finding import NEWTON, Finding, Fix
 from core.training.dataset import Dataset
 from core.training.problem import Problem
 from core.training.run import Run
 from core.training.settings import Settings, Start
+from core.training.sweep import Swept, sweep
 
 
 class Comparison(StrEnum):
@@ -26,6 +28,8 @@ class Comparison(StrEnum):
     METHODS = "methods"
     SCALINGS = "scalings"
     BATCHES = "batches"
+    DEGREES = "degrees"
+    PENALTIES = "penalties"
 
 
 COMPARISON_NAMES = {
@@ -34,11 +38,19 @@ COMPARISON_NAMES = {
     Comparison.METHODS: later("Gradient descent against the other rules"),
     Comparison.SCALINGS: later("Unscaled against scaled"),
     Comparison.BATCHES: later("Full batch against mini-batch and stochastic"),
+    Comparison.DEGREES: later("Degrees, on test rows"),
+    Comparison.PENALTIES: later("Penalties, on test rows"),
 }
+_SWEPT = {Comparison.DEGREES: Swept.DEGREE, Comparison.PENALTIES: Swept.PENALTY}
+USUAL_HOLDOUT = 0.3
 
 
-def comparison(kind: Comparison, experiment: Experiment, known: Problem | None = None) -> Session:
+def comparison(
+    kind: Comparison, experiment: Experiment, known: Problem | None = None, progress: Progress = silent
+) -> Session:
     """One of the runs becomes the current one, and the others are pinned."""
+    if kind in _SWEPT:
+        return _models(_SWEPT[kind], experiment, known, progress)
     problem = experiment.prepare(known)
     plain: dict[str, object] = {"batching": Batching.FULL, "batch_size": None, "decay": 0.0}
     if kind is Comparison.UPDATE_ORDERS or problem.alpha_limit(experiment.settings) is None:
@@ -49,11 +61,26 @@ def comparison(kind: Comparison, experiment: Experiment, known: Problem | None =
     return Session(experiments[0], current, tuple(pinned))
 
 
+def _models(swept: Swept, experiment: Experiment, known: Problem | None, progress: Progress) -> Session:
+    """The best on the test rows, and the two extremes. Newton's method takes each to its optimum."""
+    holdout = experiment.settings.holdout or USUAL_HOLDOUT
+    experiment = experiment.with_settings({"holdout": holdout, **NEWTON.settings, "start": Start.ZEROS})
+    problem = experiment.prepare(known)
+    found = sweep(swept, problem, progress)
+    if len(found.values) < 2:
+        raise InputError("There is no higher degree to try: it needs numeric features, and not too many.")
+    values = dict.fromkeys((found.best, found.values[0], found.values[-1]))
+    experiments = [experiment.with_settings({swept.value: value}) for value in values]
+    current, *pinned = (Run(each.prepare(problem), each.settings) for each in experiments)
+    return Session(experiments[0], current, tuple(pinned), sweep=found)
+
+
 def _variants(kind: Comparison, problem: Problem, base: Settings) -> list[dict[str, object]]:
     good, limit = problem.suggested_alpha(base), problem.alpha_limit(base) or math.inf
     match kind:
         case Comparison.RATES:
-            return [{"alpha": alpha} for alpha in (good, round_down(good / 10), float(f"{limit * 1.08:.2g}"))]
+            edge = problem.unstable_above(base) or 30 * limit
+            return [{"alpha": alpha} for alpha in (good, round_down(good / 10), float(f"{edge * 1.08:.2g}"))]
         case Comparison.UPDATE_ORDERS:
             alpha = base.alpha if base.alpha and base.alpha < limit else good
             return [{"rule": rule, "alpha": alpha} for rule in (RuleName.SIMULTANEOUS, RuleName.SEQUENTIAL)]
@@ -65,7 +92,7 @@ def _variants(kind: Comparison, problem: Problem, base: Settings) -> list[dict[s
             start = Start.ZEROS if isinstance(base.start, tuple) else base.start
             scalings = Scaling.MEAN, Scaling.NONE, Scaling.MINMAX
             return [{"scaling": scaling, "alpha": None, "start": start} for scaling in scalings]
-        case Comparison.BATCHES:  # one α for all, so that only the batching differs
+        case _:  # batches, with one α for all, so that only the batching differs
             alpha = problem.suggested_alpha(replace(base, batching=Batching.STOCHASTIC))
             return [{"batching": batching, "alpha": alpha} for batching in Batching]
 
@@ -78,7 +105,7 @@ def _rules_coincide(problem: Problem) -> bool:
 
 
 def coinciding_rules(problem: Problem) -> Finding | None:
-    if not _rules_coincide(problem):
+    if not (problem.objective.is_bowl and _rules_coincide(problem)):
         return None
     message = Message(
         "rules_coincide",
@@ -87,24 +114,25 @@ def coinciding_rules(problem: Problem) -> Finding | None:
         "so the order makes no difference.",
     )
     unscaled = Fix(Message("fix", "Compare on the unscaled data"), {"scaling": Scaling.NONE, "alpha": None})
-    return Finding(message, () if _rules_coincide(Problem(problem.data, Scaling.NONE)) else (unscaled,))
+    return Finding(
+        message, () if _rules_coincide(Problem(problem.data, Scaling.NONE, problem.l2)) else (unscaled,)
+    )
 
 
 class Comparability(NamedTuple):
     costs: bool  # J means the same for both
     paths: bool  # θ converts from one to the other, through original units
     reason: Message | None = None
+    curves: bool = True  # h takes the same inputs
 
 
 def comparability(ours: Dataset, theirs: Dataset) -> Comparability:
     if ours is theirs:
         return Comparability(True, True)
-    if not np.array_equal(ours.y, theirs.y):
-        return Comparability(
-            False, False, Message("other_data", "Not shown: it has other rows or another target.")
-        )
-    if ours.names != theirs.names:
-        return Comparability(
-            True, False, Message("other_features", "Only its J is shown: it has other features.")
-        )
-    return Comparability(True, True)
+    if ours.classes != theirs.classes or not np.array_equal(ours.y, theirs.y):
+        reason = Message("other_data", "Not shown: it has other rows, another target or another model.")
+        return Comparability(False, False, reason, curves=False)
+    if ours.terms.input_names != theirs.terms.input_names:
+        reason = Message("other_features", "Only its J is shown: it has other features.")
+        return Comparability(True, False, reason, curves=False)
+    return Comparability(True, ours.names == theirs.names)

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from core.maths.cost import Indices, Matrix
+from core.maths.cost import Indices, Matrix, Vector, hypothesis
 from core.maths.rules import Named
 from core.maths.scaling import Scaling
 from core.messages import listed, tr
 from core.notation import bracketed, number, raised, sub
-from core.teaching.rules import rule_notes
+from core.teaching.rules import rule_notes, with_penalty
 from core.training.run import RunView
 
 MOST_COPIED = 20_000  # cells
@@ -22,7 +22,7 @@ class Working:
     """The step that leads from `iteration` to the next."""
 
     def __init__(self, run: RunView, iteration: int) -> None:
-        self.problem, self.iteration = run.problem, iteration
+        self.problem, self.iteration = run.problem_at(iteration), iteration
         self.settings, self.plan = run.settings_at(iteration), run.plan_at(iteration)
         self.notes, self.alpha = rule_notes(self.settings.rule), self.plan.alpha_at(iteration)
         self.before = run.position(iteration)
@@ -31,6 +31,19 @@ class Working:
         with np.errstate(all="ignore"):
             self.step = self.plan.rule.step(self.cost, self.theta, self.before.state, self.alpha)
         self.after, self.partials, self.size = self.step.theta, self.step.g, self.cost.size
+        self._shows_z = bool(self.problem.data.classes)  # for a line, z is h
+        self._parts = len(self.notes.arithmetic) + bool(self.problem.l2)  # lines for each θⱼ
+
+    @property
+    def latex(self) -> str:
+        return with_penalty(self.notes.latex) if self.problem.l2 else self.notes.latex
+
+    @cached_property
+    def means(self) -> Vector:
+        """The part of each partial derivative that comes from the rows."""
+        with np.errstate(all="ignore"):
+            pull = self.problem.objective.strength * np.append(0, self.theta[1:])
+            return self.partials - pull if self.problem.l2 else self.partials
 
     @cached_property
     def batch(self) -> Indices | None:
@@ -51,42 +64,47 @@ class Working:
             if self.sequential:
                 terms.append(tr("error at new {theta}", theta=sub("θ", j)))
             terms.append(f"{tr('error')}·{x}")
-        return [tr("row"), *xs, "y", "h", tr("error"), *terms]
+        return [tr("row"), *xs, "y", *(["z"] if self._shows_z else []), "h", tr("error"), *terms]
 
     def numbers(self, first: int, stop: int) -> Matrix:
         """Some rows of the table under `headings`."""
         indices = self.data_rows(first, stop)
         x, y = self.problem.design.rows(indices)
         with np.errstate(all="ignore"):
-            h = self.problem.predict(self.theta, self.problem.data.features[indices])
-            errors = (h - y)[:, None]
+            z, link = hypothesis(x, self.theta), self.problem.objective.link
+            errors = (link(z) - y)[:, None]
             terms = errors * x[:, 1:]
             if self.sequential:
-                moved = errors + np.cumsum(x * (self.after - self.theta), axis=1)[:, :-1]
+                moved = (
+                    link(z[:, None] + np.cumsum(x * (self.after - self.theta), axis=1)[:, :-1]) - y[:, None]
+                )
                 terms = np.stack([moved, moved * x[:, 1:]], axis=2).reshape(len(x), 2 * x.shape[1] - 2)
-        return np.column_stack([self.problem.data.used[indices] + 1, x[:, 1:], y, h, errors, terms])
+            outputs = [z, link(z)] if self._shows_z else [z]
+        return np.column_stack([self.problem.data.used[indices] + 1, x[:, 1:], y, *outputs, errors, terms])
 
     def cells(self, first: int, stop: int) -> list[list[str]]:
         return [[str(int(row[0])), *map(number, row[1:])] for row in self.numbers(first, stop).tolist()]
 
     def totals(self) -> list[list[str]]:
-        """The two rows under the table: each column's sum, then that divided by N, which is ∂J/∂θⱼ."""
+        """The two rows under the table: each column's sum, then that divided by N."""
         lines = []
         for label, factor in (("Σ", self.size), (f"÷ {self.size}", 1)):
-            first, *others = (number(partial * factor) for partial in self.partials.tolist())
+            first, *others = (number(partial * factor) for partial in self.means.tolist())
             spaced = [cell for other in others for cell in ("", other)] if self.sequential else others
-            lines.append([label, *[""] * (len(self.theta) + 1), first, *spaced])
+            lines.append([label, *[""] * (len(self.theta) + 1 + self._shows_z), first, *spaced])
         return lines
 
     @property
     def line_count(self) -> int:
-        return len(self._preamble) + len(self.theta) * len(self.notes.arithmetic)
+        return len(self._preamble) + len(self.theta) * self._parts
 
     def line(self, k: int) -> str:
         """The rule's arithmetic with its numbers filled in: what concerns all the θⱼ, then each in turn."""
         if k < len(self._preamble):
             return self._preamble[k]
-        j, part = divmod(k - len(self._preamble), len(self.notes.arithmetic))
+        j, part = divmod(k - len(self._preamble), self._parts)
+        if self.problem.l2 and not part:
+            return self._penalty_line(j)
 
         def filled(slot: re.Match[str]) -> str:
             if slot["name"] == "j":
@@ -99,11 +117,18 @@ class Working:
                 return f"{before}{bracketed(value)}²"
             return before + number(value) if before else bracketed(value)
 
-        return _SLOT.sub(filled, self.notes.arithmetic[part])
+        return _SLOT.sub(filled, self.notes.arithmetic[part - bool(self.problem.l2)])
+
+    def _penalty_line(self, j: int) -> str:
+        start = f"∂J/∂{sub('θ', j)} = {number(self.means[j])}"
+        if not j:
+            return tr("{sum} (θ₀ has no penalty)", sum=start)
+        pull = f"{number(self.problem.l2)} / {self.problem.data.size} × {bracketed(self.theta[j])}"
+        return f"{start} + {pull} = {number(self.partials[j])}"
 
     def givens(self) -> str:
         """What else the step starts from, besides θ and α: the rule's state and its hyperparameters."""
-        parts = []
+        parts = [f"λ = {number(self.problem.l2)}"] if self.problem.l2 else []
         for name, value in (*self.before.state.items(), *asdict(self.plan.rule).items()):
             symbol, _, index = name.replace("beta", "β").partition("_")
             shown = f"({listed(map(number, value), 8, ', ')})" if np.ndim(value) else number(value)

@@ -46,6 +46,8 @@ class Switch(StrEnum):
     SCALED = "scaled"
     PRACTICE = "practice"
     CODE = "code"
+    RESIDUALS = "residuals"
+    SWEEP = "sweep"
 
 
 class Panel(StrEnum):
@@ -182,7 +184,7 @@ def _text(key: str, value: object) -> Text:
 
 
 def built_in() -> list[Path]:
-    return sorted((ROOT / "lessons").glob("*.toml"))
+    return sorted((ROOT / "lessons").glob("*.toml"), key=lambda path: int(path.name.partition("-")[0]))
 
 
 def read_lesson(path: Path) -> Lesson:

@@ -1,4 +1,4 @@
-"""Reading a fitted model: its quality, its weights, and its predictions."""
+"""Reading a fitted model: its weights, and its predictions."""
 
 import math
 from collections.abc import Sequence
@@ -11,15 +11,6 @@ from core.notation import as_name, in_prose
 from core.training.dataset import Dataset
 
 
-def r_squared(data: Dataset, cost: float) -> float:
-    """1 − MSE / var(y); NaN for a constant y, which leaves nothing to explain."""
-    return 1 - 2 * cost / data.variance if data.variance else math.nan
-
-
-def rmse(cost: float) -> float:
-    return math.sqrt(2 * cost)
-
-
 def importance(data: Dataset, weights: Vector) -> Vector:
     """Each feature's effect per standard deviation: the common scale on which weights can be compared."""
     with np.errstate(all="ignore"):
@@ -29,6 +20,10 @@ def importance(data: Dataset, weights: Vector) -> Vector:
 def sentence(data: Dataset, weights: Vector, j: int) -> str:
     """What parameter j means, in original units."""
     target, amount = as_name(shortened(data.target)), in_prose(abs(weights[j]), 4)
+    if j and data.terms.degree > 1 and data.terms.factors[j - 1][0] not in data.terms.indicators:
+        return tr("A feature and its powers move together, so one weight cannot be read alone.")
+    if data.classes:
+        return _odds_sentence(data, weights, j)
     if j == 0:
         return tr(
             "With every feature at 0, the model gives {target} = {value}.",
@@ -36,26 +31,63 @@ def sentence(data: Dataset, weights: Vector, j: int) -> str:
             value=in_prose(weights[0], 4),
         )
     words = {"name": as_name(shortened(data.names[j - 1])), "amount": amount, "target": target}
-    if not data.table.columns[data.sources[j - 1]].numeric:
+    if data.terms.factors[j - 1][0] in data.terms.indicators:
         words["amount"] = "+−"[int(weights[j] < 0)] + amount
         text = tr("Against the baseline level, {name} changes {target} by {amount}", **words)
     elif weights[j] < 0:
         text = tr("Each extra unit of {name} takes {amount} off {target}", **words)
     else:
         text = tr("Each extra unit of {name} adds {amount} to {target}", **words)
+    return _others_equal(text, len(weights) > 2)
+
+
+def _odds_sentence(data: Dataset, weights: Vector, j: int) -> str:
+    with np.errstate(all="ignore"):
+        words = {"event": event(data), "odds": in_prose(np.exp(weights[j]), 4)}
+    if j == 0:
+        return tr("With every feature at 0, the odds of {event} are {odds} to 1.", **words)
+    words["name"] = as_name(shortened(data.names[j - 1]))
+    if data.terms.factors[j - 1][0] in data.terms.indicators:
+        text = tr("Against the baseline level, {name} multiplies the odds of {event} by {odds}", **words)
+    else:
+        text = tr("Each extra unit of {name} multiplies the odds of {event} by {odds}", **words)
+    return _others_equal(text, len(weights) > 2)
+
+
+def _others_equal(effect: str, several: bool) -> str:
     return (
-        tr("{effect}, the other features being equal.", effect=text)
-        if len(weights) > 2
-        else tr("{effect}.", effect=text)
+        tr("{effect}, the other features being equal.", effect=effect)
+        if several
+        else tr("{effect}.", effect=effect)
     )
 
 
+def event(data: Dataset) -> str:
+    """What h is the probability of."""
+    return f"{shortened(data.target, 20)} = {shortened(data.classes[1], 16)}"
+
+
+def predicted_name(data: Dataset) -> str:
+    """What h is."""
+    return f"P({event(data)})" if data.classes else shortened(data.target, 24)
+
+
+def linear_name(data: Dataset) -> str:
+    """What θᵀx is."""
+    return "z" if data.classes else data.target
+
+
+def class_of(data: Dataset, h: float) -> str:
+    return data.classes[int(h >= 0.5)] if math.isfinite(h) else ""
+
+
 def new_row(data: Dataset, values: Sequence[float]) -> Vector:
-    """A checked x*, in original units."""
-    if len(values) != len(data.names) or not all(map(math.isfinite, values)):
+    """A checked x*: the original features, in original units."""
+    names = data.terms.input_names
+    if len(values) != len(names) or not all(map(math.isfinite, values)):
         raise InputError(
             "To predict, give one number for each feature ({count}), in this order: {names}.",
-            count=len(data.names),
-            names=listed(data.names, 12),
+            count=len(names),
+            names=listed(names, 12),
         )
     return np.array(values, dtype=float)

@@ -6,6 +6,7 @@ from core.maths.scaling import Scaling
 from core.messages import later
 from core.teaching.rules import rule_notes
 from core.training.run import Status
+from core.training.settings import Model
 
 SCALING_NAMES = {
     Scaling.NONE: later("Unscaled"),
@@ -14,6 +15,7 @@ SCALING_NAMES = {
     Scaling.STANDARD: later("Standardised"),
     Scaling.SAMPLE: later("Standardised (N − 1)"),
 }
+MODEL_NAMES = {Model.LINEAR: later("Linear regression"), Model.LOGISTIC: later("Logistic regression")}
 RULE_NAMES = {rule: rule_notes(rule).name for rule in RuleName}
 BATCHING_NAMES = {
     Batching.FULL: later("Full batch"),

@@ -8,6 +8,8 @@ from core.messages import Message
 from core.teaching.findings.data import extrapolation, skipped_rows
 from core.teaching.findings.finding import Finding
 from core.teaching.model import new_row
+from core.teaching.scores import Scores, scores
+from core.training.problem import Problem
 from core.training.run import RunView
 
 
@@ -19,7 +21,10 @@ def make_report(
     messages = [*notes, *skipped_rows(data), *(finding.message for finding in findings)]
     if predict is not None:
         messages += extrapolation(data, new_row(data, predict))
+    f, (train, test), plain = problem.objective, scores(problem, theta), problem.least_squares
     return {
+        "model": settings.model.value,
+        "classes": list(data.classes) or None,
         "target": data.target,
         "features": list(data.names),
         "rows": data.size,
@@ -31,16 +36,26 @@ def make_report(
         "theta": list(map(_finite, theta)),
         "weights": list(map(_finite, run.weights(run.last))),
         "cost": _finite(run.record.costs[-1]),
-        "least_squares": {
-            "weights": list(map(_finite, problem.least_squares)),
-            "cost": _finite(problem.objective.least_cost),
-            "rank": problem.objective.curvature.rank,
-        },
+        "optimum": _optimum(problem) if f.has_optimum else None,
+        "least_squares": plain and _optimum(plain) | {"rank": plain.objective.curvature.rank},
+        "train": _scores(train),
+        "test": test and _scores(test),
         "prediction": None
         if predict is None
         else _finite(float(problem.predict(theta, new_row(data, predict)))),
         "messages": [{"code": message.code, "text": str(message)} for message in messages],
     }
+
+
+def _optimum(problem: Problem) -> dict[str, Any]:
+    return {
+        "weights": list(map(_finite, problem.best_weights)),
+        "cost": _finite(problem.objective.least_cost),
+    }
+
+
+def _scores(of: Scores) -> dict[str, Any]:
+    return {"rows": of.rows, "cost": _finite(of.cost)} | {key: _finite(v) for key, v in of.measures.items()}
 
 
 def _finite(value: float | None) -> float | None:

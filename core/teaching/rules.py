@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import assert_never
 
-from core.maths.cost import Cost, Vector
+from core.maths.cost import Cost, SquaredError, Vector
 from core.maths.rules import RuleName, Step
 from core.messages import later, tr
 from core.notation import bracketed, number, sub
@@ -20,7 +20,8 @@ class RuleNotes:
     out. It can name {j}, {theta}, {new_theta}, {alpha} and {g}; the rule's fields; the step's terms; and the
     state after the step, or with old_ in front, before it.
 
-    In `loop`, {X} and {y} are the batch. It can use theta, alpha, beta, n, h and gradient, and leaves k be.
+    In `loop`, {X} and {y} are the batch. It can use theta, alpha, beta, n, h, gradient and bowl,
+    and leaves k be.
     """
 
     name: str
@@ -42,7 +43,7 @@ _SCALED_LATEX = r"\theta \leftarrow \theta - \alpha g / (\sqrt{s} + \varepsilon)
 _KEPT_SPEED = later("The share of its speed that momentum keeps from one step to the next.")
 _NEWTON_STEP = '''
 def newton_step(X, errors):
-    """H⁺∇J = X⁺ · (h(x) − y)"""
+    """H⁺∇J = X⁺ · errors"""
     lengths = np.linalg.norm(X, axis=0)
     lengths[lengths == 0] = 1
     step, _, rank, _ = np.linalg.lstsq(X / lengths, errors, rcond=3e-14)
@@ -144,22 +145,28 @@ def rule_notes(rule: RuleName) -> RuleNotes:
                 summary=later("Uses J's curvature H to jump to the bottom of the bowl. It needs no α."),
                 latex=r"H d = \nabla J, \quad \theta \leftarrow \theta - d",
                 arithmetic=("θ{j} ← {theta} − {d} = {new_theta}",),
-                loop="theta = theta - newton_step({X}, h({X}, theta) - {y})",
+                loop="theta = theta - newton_step(*bowl({X}, {y}, theta))",
                 functions=_NEWTON_STEP,
                 preamble=_newton_equations,
             )
     assert_never(rule)
 
 
+def with_penalty(latex: str) -> str:
+    """A formula that spells the partial derivative out gains the penalty's term."""
+    return latex.replace(_SUM, rf"\left[ {_SUM} + \frac{{\lambda}}{{N}} \theta_j \right]")
+
+
 def _newton_equations(f: Cost, theta: Vector, step: Step) -> list[str]:
     """H, and H·d = ∇J row by row."""
     if len(theta) > MOST_SHOWN_IN_H:
         return [tr("d solves H·d = ∇J, where H has {count} rows and columns.", count=len(theta))]
-    hessian = f.bowl_at(theta).hessian.tolist()
+    hessian = step.terms["bowl"].hessian.tolist()
     rows = ", ".join(f"[{', '.join(map(number, row))}]" for row in hessian)
     equations = (
         " + ".join(f"{bracketed(value)} {sub('d', j)}" for j, value in enumerate(row))
         + f" = {number(partial)}"
         for row, partial in zip(hessian, step.g.tolist(), strict=True)
     )
-    return [f"H = XᵀX / N = [{rows}]", *equations, f"d = ({', '.join(map(number, step.terms['d']))})"]
+    name = "H = XᵀX / N" if isinstance(f, SquaredError) else "H"
+    return [f"{name} = [{rows}]", *equations, f"d = ({', '.join(map(number, step.terms['d']))})"]

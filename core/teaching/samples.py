@@ -6,7 +6,7 @@ from core.data.reading import Options, read_file
 from core.experiment import Experiment
 from core.maths.scaling import Scaling
 from core.messages import later, tr
-from core.training.settings import Settings
+from core.training.settings import Model, Settings
 from resources import ROOT
 
 
@@ -27,6 +27,12 @@ SAMPLES = {
         names=(later("area"), later("bedrooms"), later("floors"), later("age"), later("price")),
     ),
     "noisy_line": Sample(later("Noisy line")),
+    "temperatures": Sample(later("A day's temperatures"), names=(later("hour"), later("temperature"))),
+    "exams": Sample(
+        later("Pass or fail"),
+        Settings(model=Model.LOGISTIC),
+        (later("hours of study"), later("hours of sleep"), later("passed")),
+    ),
     "penguins": Sample(
         later("Palmer penguins"),
         names=(

@@ -10,16 +10,18 @@ import numpy as np
 
 from core.data.progress import Progress, silent
 from core.data.reading import read_text
-from core.experiment import Experiment, Session
+from core.experiment import Session
 from core.messages import InputError, later, shortened
 from core.notation import in_prose, number
+from core.overrides import Overrides
 from core.teaching.answers import RIGHT, WRONG, Expected, Verdict, expect_numbers, expect_scaled, expect_step
 from core.teaching.compare import comparison
 from core.teaching.explain import Working
 from core.teaching.lessons import MAX_ITERATION, OWN_DATA, Lesson, Page, Question, Text, at, page_place
 from core.teaching.markup import FORMULA
-from core.teaching.model import new_row, r_squared, rmse
+from core.teaching.model import new_row
 from core.teaching.samples import load_sample
+from core.teaching.scores import scores
 from core.teaching.typeset import typeset
 from core.training.run import Run
 from core.typed import typed_numbers
@@ -115,21 +117,20 @@ def _unbroken(body: str) -> str:
 def _session(page: Page, progress: Progress) -> Session:
     if page.csv:
         reading = read_text(page.csv, progress)
-        experiment = Experiment(reading.table, reading.roles(page.target, page.features)[0])
+        experiment = Overrides(page.target, page.features, page.settings).on_reading(reading)[0].experiment
     else:
-        experiment = load_sample(page.data, page.target, page.features)
-    experiment = experiment.with_settings(page.settings)
+        experiment = load_sample(page.data, page.target, page.features).with_settings(page.settings)
     problem = experiment.prepare(None, progress)
     if len(problem.data.names) > MAX_FEATURES:
         raise InputError("A lesson's data can have at most {most} features.", most=MAX_FEATURES)
     if page.compare:
-        compared = comparison(page.compare, experiment, problem)
-        experiment, pinned = compared.experiment, compared.pinned
+        compared = comparison(page.compare, experiment, problem, progress)
+        experiment, pinned, swept = compared.experiment, compared.pinned, compared.sweep
     else:
-        others = map(experiment.with_settings, page.pinned)
+        others, swept = map(experiment.with_settings, page.pinned), None
         pinned = tuple(Run(other.prepare(problem), other.settings) for other in others)
     run = Run(experiment.prepare(problem), experiment.settings).reach(page.iteration, progress, past_end=True)
-    return Session(experiment, run, pinned, run.last)
+    return Session(experiment, run, pinned, run.last, swept)
 
 
 def _expected(question: Question, engine: "_Quantities") -> Expected | None:
@@ -184,9 +185,11 @@ class _Quantities:
             "theta": theta,
             "weight": run.weights(k),
             "partial": Working(run, k).partials,
-            "optimum": problem.objective.optimum,
-            "least_squares": problem.least_squares,
         }
+        if problem.objective.has_optimum:
+            vectors["optimum"] = problem.objective.optimum
+        if problem.least_squares:
+            vectors["least_squares"] = problem.least_squares.best_weights
         scalars = {
             "cost": j_now,
             "least_cost": problem.objective.least_cost,
@@ -197,9 +200,13 @@ class _Quantities:
             "iteration": k,
             "rows": problem.data.size,
             "rows_read": int(run.rows_read(np.array(k))),
-            "rmse": rmse(j_now),
-            "r_squared": r_squared(problem.data, j_now),
+            "degree": run.settings.degree,
+            "penalty": problem.l2,
         }
+        train, test = scores(problem, theta)
+        scalars |= {"train_cost": train.cost, **train.measures}
+        if test:
+            scalars |= {f"test_{key}": value for key, value in {"cost": test.cost, **test.measures}.items()}
         value = None
         if found["j"]:
             if name in vectors and int(found["j"]) < problem.parameters and not args:

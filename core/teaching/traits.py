@@ -7,13 +7,17 @@ from core.maths.batches import Batching
 from core.maths.rules import RuleName
 from core.messages import listed, tr
 from core.notation import number
-from core.teaching.names import BATCHING_NAMES, RULE_NAMES, SCALING_NAMES
+from core.teaching.names import BATCHING_NAMES, MODEL_NAMES, RULE_NAMES, SCALING_NAMES
 from core.training.run import RunView
+from core.training.settings import Shaping, Split
 
 
 class Traits(NamedTuple):
     """The most telling first. One that does not apply is empty."""
 
+    model: str
+    degree: str
+    penalty: str
     scaling: str
     rule: str
     batching: str
@@ -24,15 +28,12 @@ class Traits(NamedTuple):
     order: str
     columns: str
     rows: str
+    split: str
 
     @property
     def method(self) -> list[str]:
-        """Those that say how it descends."""
-        return [
-            text
-            for text in (self.scaling, self.rule, self.batching, self.alpha, self.beta, self.decay)
-            if text
-        ]
+        """Those that say what is descended, and how."""
+        return list(filter(None, self[: self._fields.index("start")]))
 
 
 def traits(run: RunView) -> Traits:
@@ -45,6 +46,9 @@ def traits(run: RunView) -> Traits:
     if settings.batching is not Batching.FULL and plan.batches.size > 1:
         batching += f" ({plan.batches.size})"
     return Traits(
+        model=tr(MODEL_NAMES[settings.model]) if problem.data.classes else "",
+        degree=tr("degree {degree}", degree=settings.degree) if settings.degree > 1 else "",
+        penalty=f"λ = {number(settings.l2)}" if settings.l2 else "",
         scaling=tr(SCALING_NAMES[problem.scaling]),
         rule=" → ".join(rules),
         batching=batching,
@@ -55,9 +59,19 @@ def traits(run: RunView) -> Traits:
             "from ({start})", start=listed((number(value, 3) for value in run.record.thetas[0]), 3, ", ")
         ),
         order=tr("seed {seed}", seed=settings.seed) if settings.shuffle else tr("in file order"),
-        columns=f"{listed(problem.data.names, 3)} → {listed([problem.data.target])}",
+        columns=f"{listed(problem.data.terms.input_names, 3)} → {listed([problem.data.target])}",
         rows=tr("N = {rows:,}", rows=problem.data.size),
+        split=split_text(settings),
     )
+
+
+def split_text(shaping: Shaping) -> str:
+    if not shaping.holdout:
+        return ""
+    share = number(100 * shaping.holdout, 4)
+    if shaping.split is Split.LAST:
+        return tr("last {share}% for testing", share=share)
+    return tr("{share}% for testing, seed {seed}", share=share, seed=shaping.split_seed)
 
 
 def run_names(runs: Sequence[RunView]) -> list[str]:
@@ -66,6 +80,9 @@ def run_names(runs: Sequence[RunView]) -> list[str]:
     if any(run.plan.rule.in_turn for run in runs):  # both are called gradient descent in some courses
         plain = tr(RULE_NAMES[RuleName.SIMULTANEOUS])
         described = [each._replace(rule=each.rule.replace(plain, tr("Simultaneous"))) for each in described]
+    for field, plain in (("degree", tr("degree {degree}", degree=1)), ("penalty", "λ = 0")):
+        if any(getattr(each, field) for each in described):
+            described = [each._replace(**{field: getattr(each, field) or plain}) for each in described]
 
     def named(fields: Sequence[str]) -> list[str]:
         return [", ".join(filter(None, (getattr(each, field) for field in fields))) for each in described]

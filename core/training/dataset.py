@@ -1,7 +1,9 @@
 """The numbers in use: a table's chosen columns, less the rows that cannot be used."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,28 +12,54 @@ from core.data.progress import Progress, silent
 from core.data.roles import Roles
 from core.data.table import Table
 from core.maths.cost import Indices, Matrix, Vector
-from core.maths.least_squares import Factor, factorise
+from core.maths.least_squares import Factor, condense, factorise
 from core.maths.scaling import Statistics
-from core.messages import InputError, listed, shortened
-from core.training.settings import LARGEST, Shaping
-from core.training.variables import Variable, read_variable
+from core.messages import InputError, later, listed, shortened
+from core.training.settings import LARGEST, Shaping, Split
+from core.training.terms import Terms
+from core.training.variables import Variable, read_target, read_variable, two_classes
+
+
+class Rows(NamedTuple):
+    features: Matrix  # (rows, n), in original units
+    y: Vector
+    used: Indices  # the table row behind each
+
+    def take(self, indices: Indices) -> "Rows":
+        return Rows(self.features[indices], self.y[indices], self.used[indices])
+
+    def row_of(self, table_row: int) -> int | None:
+        row = int(np.searchsorted(self.used, table_row))
+        return row if row < len(self.used) and self.used[row] == table_row else None
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """`features`, `y`, `used`, `statistics` and `factor` are of the training rows alone."""
+
     table: Table
     roles: Roles
     shaping: Shaping
     variables: tuple[Variable, ...]  # one for each column in use as a feature
-    names: tuple[str, ...]  # of the features, with a text column as its indicators
-    sources: tuple[int, ...]  # the table column behind each feature
-    features: Matrix  # (N, n), in original units
+    terms: Terms
+    classes: tuple[str, ...]  # the target's values that stand for 0 and 1; none if it is a number
+    features: Matrix
     y: Vector
-    used: Indices  # the table row behind each row
+    used: Indices
+    test: Rows | None
     skipped: Indices  # table rows with a missing or unreadable value
     gaps: tuple[int, ...]  # how many of those each feature's column lacks, then the target's
     statistics: Statistics
     factor: Factor
+
+    @property
+    def train(self) -> Rows:
+        return Rows(self.features, self.y, self.used)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the features: a text column as its indicators, and any products."""
+        return self.terms.names
 
     @property
     def target(self) -> str:
@@ -42,6 +70,16 @@ class Dataset:
         return len(self.y)
 
     @cached_property
+    def input_variables(self) -> list[Variable]:
+        """The variable behind each input."""
+        return [variable for variable in self.variables for _ in variable.features]
+
+    @cached_property
+    def sources(self) -> tuple[int, ...]:
+        """The table column behind each feature, or behind a product's first factor."""
+        return tuple(self.input_variables[factors[0]].column for factors in self.terms.factors)
+
+    @cached_property
     def y_statistics(self) -> Statistics:
         return Statistics.of(self.y[:, None])
 
@@ -49,51 +87,90 @@ class Dataset:
     def variance(self) -> float:
         return float(self.y_statistics.deviation[0] ** 2)
 
+    @cached_property
+    def test_variance(self) -> float:
+        return float(Statistics.of(self.test.y[:, None]).deviation[0] ** 2) if self.test else math.nan
+
+    @cached_property
+    def condensed_test(self) -> Matrix:
+        assert self.test
+        return condense(self.test.features, self.test.y, self.statistics.mean, lambda: None)
+
+    @cached_property
+    def has_two_values(self) -> bool:
+        low, high = self.y_statistics.low[0], self.y_statistics.high[0]
+        return bool(low < high and ((self.y == low) | (self.y == high)).all())
+
     def row_of(self, table_row: int) -> int | None:
-        row = int(np.searchsorted(self.used, table_row))
-        return row if row < self.size and self.used[row] == table_row else None
+        return self.train.row_of(table_row)
 
 
 def select(table: Table, roles: Roles, shaping: Shaping, progress: Progress = silent) -> Dataset:
     roles.check(table)
     target = table.columns[roles.target]
-    y = target.values.array()
-    wanted = ~table.left_out.array()
-    usable = wanted & np.isfinite(y)
+    named_classes, y = read_target(target, shaping, progress)
     read = [read_variable(table.columns[index], index, shaping, progress) for index in roles.features]
-    for _, cells in read:
+    in_use = [*(cells for _, cells in read), y]
+    usable = (wanted := ~table.left_out.array()).copy()
+    for cells in in_use:
         usable &= np.isfinite(cells)
-    used = np.flatnonzero(usable)
+    used, skipped = np.flatnonzero(usable), np.flatnonzero(wanted & ~usable)
     if not len(used):
         raise _no_rows(table, roles)
+    gaps = tuple(int(np.isnan(cells[skipped]).sum()) for cells in in_use)
 
     kept = slice(None) if len(used) == len(y) else used  # a slice copies nothing
     variables, columns = zip(*(variable.narrowed(cells[kept]) for variable, cells in read), strict=True)
-    parts = [(name, k, level) for k, each in enumerate(variables) for name, level in each.features]
-    if len(parts) > MAX_FEATURES or len(parts) * len(used) > MAX_CELLS:
-        raise InputError(
-            "With its text columns as indicators, the model has {count} features on {rows:,} rows. "
-            "The limits are {most} features and {values:,} values.",
-            count=len(parts),
-            rows=len(used),
-            most=MAX_FEATURES,
-            values=MAX_CELLS,
-        )
-    features = np.empty((len(used), len(parts)), order="F")
-    for j, (name, k, level) in enumerate(parts):
-        features[:, j] = columns[k] if level is None else columns[k] == level
-        _check_size(name, features[:, j])
-    y = y[used]
-    _check_size(target.name, y)
-    statistics = Statistics.of(features)
-    factor = factorise(features, y, statistics, lambda: progress(1.0))
-    names, sources = zip(*((name, variables[k].column) for name, k, _ in parts), strict=True)
-    skipped = np.flatnonzero(wanted & ~usable)
-    in_use = [*(cells for _, cells in read), target.values.array()]
-    gaps = tuple(int(np.isnan(cells[skipped]).sum()) for cells in in_use)
+    classes, y = two_classes(target, named_classes, y[used], used, shaping)
+    inputs = [(name, level) for variable in variables for name, level in variable.features]
+    indicators = frozenset(k for k, (_, level) in enumerate(inputs) if level is not None)
+    terms = Terms(tuple(name for name, _ in inputs), indicators, shaping.degree)
+    _check_count(terms, len(used))
+
+    def rows(chosen: Indices | slice) -> Rows:
+        made = [each for v, cells in zip(variables, columns, strict=True) for each in v.inputs(cells[chosen])]
+        part = Rows(terms.from_columns(made), y[chosen], used[chosen])
+        for name, values in zip((*terms.names, target.name), (*part.features.T, part.y), strict=True):
+            _check_size(name, values)
+        return part
+
+    training, held_out = _split(len(used), shaping)
+    train, test = rows(training), rows(held_out) if len(held_out) else None
+    statistics = Statistics.of(train.features)
+    factor = factorise(train.features, train.y, statistics, lambda: progress(1.0))
     return Dataset(
-        table, roles, shaping, variables, names, sources, features, y, used, skipped, gaps, statistics, factor
+        table, roles, shaping, variables, terms, classes, *train, test, skipped, gaps, statistics, factor
     )
+
+
+def _split(count: int, shaping: Shaping) -> tuple[Indices | slice, Indices]:
+    """As scikit-learn's train_test_split, whose stream NumPy has frozen. Both keep the file's order."""
+    held = math.ceil(shaping.holdout * count)
+    if held >= count:
+        template = later("Holding out {share:.6g}% of the {rows:,} rows leaves none to train on.")
+        raise InputError(template, share=100 * shaping.holdout, rows=count)
+    if not held or shaping.split is Split.LAST:
+        return slice(count - held), np.arange(count - held, count)
+    order = np.random.RandomState(shaping.split_seed).permutation(count)
+    return np.sort(order[held:]), np.sort(order[:held])
+
+
+def _check_count(terms: Terms, rows: int) -> None:
+    if terms.count > MAX_FEATURES or terms.count * rows > MAX_CELLS:
+        template = (
+            later(
+                "With its text columns as indicators, the model has {count} features on {rows:,} rows. "
+                "The limits are {most} features and {values:,} values."
+            )
+            if terms.degree == 1
+            else later(
+                "Degree {degree} would make {count:,} features on {rows:,} rows. "
+                "The limits are {most} features and {values:,} values. Lower it, or use fewer columns."
+            )
+        )
+        raise InputError(
+            template, degree=terms.degree, count=terms.count, rows=rows, most=MAX_FEATURES, values=MAX_CELLS
+        )
 
 
 def _check_size(name: str, values: Vector) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.maths.batches import Batches
-from core.maths.cost import Matrix, Vector
+from core.maths.cost import Cost, Matrix, Vector
 from core.maths.objective import Objective
 from core.maths.rules import Named, Rule
 
@@ -62,6 +62,7 @@ class Request:
     position: Position
     until: int
     seconds: float = math.inf
+    test: Cost | None = None  # recorded beside J, and never descended
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Chunk:
 
     thetas: Matrix
     costs: Vector
+    test_costs: Vector | None
     position: Position
     ended: bool  # by converging or diverging
 
@@ -86,11 +88,12 @@ def advance(request: Request) -> list[Chunk]:
             costs = f.whole.costs(thetas)
             ended = ~(costs <= request.ends.ceiling)
             if np.fmin.reduce(costs) <= nearly_there:  # only then is J − J* worth computing exactly
-                ended |= f.excess(thetas) <= goal
+                ended |= f.excess(thetas, costs) <= goal
             if ended[:-1].any():
                 thetas, reached = iterate(f, plan, position, int(ended.argmax()) + 1)
             position = reached
-            chunks.append(Chunk(thetas, costs[: len(thetas)], position, bool(ended.any())))
+            test_costs = request.test.costs(thetas) if request.test else None
+            chunks.append(Chunk(thetas, costs[: len(thetas)], test_costs, position, bool(ended.any())))
             if chunks[-1].ended or time.perf_counter() >= deadline:
                 break
     return chunks

@@ -1,4 +1,4 @@
-"""A dataset under one scaling: its objective, and what the settings come to on it."""
+"""A dataset under one scaling and one penalty: its objective, and what the settings come to on it."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -6,39 +6,87 @@ from functools import cached_property
 import numpy as np
 
 from core.maths.batches import Batches, Batching, uniform
-from core.maths.cost import Matrix, Vector, hypothesis
+from core.maths.cost import Cost, Matrix, Vector, hypothesis
+from core.maths.curvature import Curvature
+from core.maths.least_squares import as_scaled
 from core.maths.objective import Objective
+from core.maths.penalty import penalty_rows
 from core.maths.quadratic import Quadratic
+from core.maths.rowwise import RowWise
 from core.maths.rules import Adaptive, Rule, make_rule
 from core.maths.scaling import Design, Scaler, Scaling
 from core.maths.stability import round_down
 from core.messages import InputError
 from core.training.dataset import Dataset
 from core.training.engine import Ends, Plan, Position, Request, advance, burst_length
-from core.training.settings import Settings, Start
+from core.training.settings import Model, Settings, Start
 
 PROBE_BURSTS = 8
+SLOW_PASS = 200_000  # multiplications
 
 
 class Problem:
-    def __init__(self, data: Dataset, scaling: Scaling) -> None:
-        self.data, self.scaling = data, scaling
+    def __init__(
+        self, data: Dataset, scaling: Scaling, l2: float = 0.0, design: Design | None = None
+    ) -> None:
+        self.data, self.scaling, self.l2 = data, scaling, l2
         self.parameters = len(data.names) + 1
-        self.scaler = Scaler.of(data.statistics, scaling)
-        self.design = Design(data.features, data.y, self.scaler)
-        self.objective: Objective = Quadratic(self.design, data.factor, data.statistics, data.variance)
+        self.design = design or Design(data.features, data.y, Scaler.of(data.statistics, scaling))
+        self.scaler = self.design.scaler
+        self.objective: Objective
+        self.test: Cost | None  # the cost on the test rows, which has no penalty
+        mean, test = data.statistics.mean, data.test
+        match data.shaping.model:
+            case Model.LINEAR:
+                self.objective = Quadratic(self.design, l2, data.factor, mean, data.variance)
+                self.test = test and as_scaled(data.condensed_test, len(test.y), mean, self.scaler)
+            case Model.LOGISTIC:
+                self.objective = RowWise(self.design, l2, bound_of(data, scaling, l2, RowWise.bend))
+                self.test = test and RowWise.loss(Design(test.features, test.y, self.scaler).x, test.y)
         self._limits: dict[Rule, float | None] = {}
         self._suggestions: dict[Settings, float] = {}
 
+    def with_penalty(self, l2: float) -> "Problem":
+        return self if l2 == self.l2 else Problem(self.data, self.scaling, l2, self.design)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether one pass over the rows would hold up a window."""
+        return not self.objective.is_bowl and self.data.size * (self.parameters + 5) > SLOW_PASS
+
     @cached_property
-    def least_squares(self) -> Vector:
+    def best_weights(self) -> Vector:
         """The optimum in original units."""
         return self.scaler.weights(self.objective.optimum)
 
-    def predict(self, theta: Vector, features: Matrix) -> Vector:
-        """h for rows in original units. Every prediction, plotted or printed, comes from here."""
+    @property
+    def least_squares(self) -> "Problem | None":
+        """The same without its penalty, if its cost is the squared error."""
+        return None if not self.objective.is_bowl else self._unpenalised if self.l2 else self
+
+    @cached_property
+    def _unpenalised(self) -> "Problem":
+        return self.with_penalty(0.0)
+
+    def scaled(self, inputs: Matrix) -> Matrix:
+        """Rows of original features as the descent sees them: their products, scaled, after x₀."""
         with np.errstate(all="ignore"):
-            return hypothesis(self.scaler.design(features), theta)
+            return self.scaler.design(self.data.terms.expand(inputs))
+
+    def predict(self, theta: Vector, inputs: Matrix) -> Vector:
+        """h for rows of original features. Every prediction, plotted or printed, comes from here."""
+        with np.errstate(all="ignore"):
+            return self.objective.link(hypothesis(self.scaled(inputs), theta))
+
+    def warm_up(self, settings: Settings) -> None:
+        """Check the start, and do now whatever would be slow when a run is first looked at."""
+        start = self.start(settings)[None]
+        self.unstable_above(settings)
+        self.suggested_alpha(settings)
+        with np.errstate(all="ignore"):
+            for cost in (self.objective.whole, self.test) if self.is_slow else ():
+                if cost:
+                    cost.costs(np.vstack([start, 0 * start]))
 
     def start(self, settings: Settings) -> Vector:
         if settings.start is Start.ZEROS:
@@ -72,9 +120,15 @@ class Problem:
         return replace(settings, alpha=self.plan(settings).alpha)
 
     def alpha_limit(self, settings: Settings) -> float | None:
+        """Below it, the run is sure to settle. On a bowl it is sure not to above it."""
+        if self.objective.is_bowl:
+            return self.unstable_above(settings)
+        return make_rule(settings.rule, settings.beta).safe_limit(self.objective.bound)
+
+    def unstable_above(self, settings: Settings) -> float | None:
         rule = make_rule(settings.rule, settings.beta)
         if rule not in self._limits:
-            self._limits[rule] = rule.limit(self.objective)
+            self._limits[rule] = rule.limit(self.objective) if self.objective.has_optimum else None
         return self._limits[rule]
 
     def suggested_alpha(self, settings: Settings) -> float:
@@ -92,7 +146,14 @@ class Problem:
         """An adaptive rule has no limit, but a few steps of length α can lead far up a thin bowl's side."""
         f, ends = self.objective, Ends.of(self.objective, 0, start)
         furthest = 30 * plan.alpha
-        if furthest * furthest * self.parameters * f.curvature.steepest < ends.ceiling:
+        if furthest * furthest * self.parameters * f.bound.steepest < ends.ceiling:
             return False
         position = Position(0, start, plan.rule.start(self.parameters))
         return advance(Request(f, plan, ends, position, PROBE_BURSTS * burst_length(f, plan)))[-1].ended
+
+
+def bound_of(data: Dataset, scaling: Scaling, l2: float, bend: float) -> Curvature:
+    """The most that J can curve under a scaling. It comes from the condensed rows, so it takes no time."""
+    x = as_scaled(data.factor.r, data.size, data.statistics.mean, Scaler.of(data.statistics, scaling)).x
+    rank = len(x.T) - (0 if l2 else len(data.factor.flat.T))
+    return Curvature(np.vstack([x * np.sqrt(bend), penalty_rows(len(x.T), l2)]), data.size, rank)

@@ -9,14 +9,15 @@ BLOCK = 128
 
 
 class Record:
-    """Append-only, so a view of its past stays true."""
+    """Append-only, so a view of its past stays true. With test rows, it has their cost beside J."""
 
-    def __init__(self, parameters: int) -> None:
-        self.capacity = MAX_NUMBERS // (parameters + 1)
+    def __init__(self, parameters: int, *, tested: bool = False) -> None:
+        self.capacity = MAX_NUMBERS // (parameters + 1 + tested)
+        self.least_tested = 0  # the iteration with the least test cost
         self._size = 0
         self._thetas = np.empty((0, parameters))
-        self._costs = np.empty(0)
-        self._extremes = np.empty((0, 2))  # the lowest and highest J of each whole block
+        self._series = [np.empty(0)] * (1 + tested)
+        self._extremes = [np.empty((0, 2))] * (1 + tested)  # the lowest and highest of each whole block
 
     def __len__(self) -> int:
         return self._size
@@ -27,30 +28,50 @@ class Record:
 
     @property
     def costs(self) -> Vector:
-        return self._costs[: self._size]
+        return self._series[0][: self._size]
 
-    def append(self, thetas: Matrix, costs: Vector) -> None:
+    @property
+    def test_costs(self) -> Vector | None:
+        return self._series[1][: self._size] if len(self._series) > 1 else None
+
+    def series(self, test: bool) -> Vector:
+        return self._series[test][: self._size]
+
+    def append(self, thetas: Matrix, costs: Vector, test_costs: Vector | None = None) -> None:
         old, new = self._size, self._size + len(costs)
-        if new > len(self._costs):
+        if new > len(self._thetas):
             # Memory reserved but not yet written costs nothing, and a late copy would stall a frame.
-            room = max(new, 1024) * 8 if new < 50_000 else self.capacity
-            self._thetas = _grown(self.thetas, min(room, self.capacity))
-            self._costs = _grown(self.costs, min(room, self.capacity))
-            self._extremes = _grown(self._extremes[: old // BLOCK], room // BLOCK + 1)
-        self._thetas[old:new], self._costs[old:new], self._size = thetas, costs, new
-        blocks = self._costs[old // BLOCK * BLOCK : new // BLOCK * BLOCK].reshape(-1, BLOCK)
-        self._extremes[old // BLOCK : new // BLOCK] = np.column_stack([blocks.min(1), blocks.max(1)])
+            room = min(max(new, 1024) * 8 if new < 50_000 else self.capacity, self.capacity)
+            self._thetas = _grown(self.thetas, room)
+            self._series = [_grown(values[:old], room) for values in self._series]
+            self._extremes = [_grown(each[: old // BLOCK], room // BLOCK + 1) for each in self._extremes]
+        self._thetas[old:new], self._size = thetas, new
+        for values, extremes, added in zip(self._series, self._extremes, (costs, test_costs), strict=False):
+            values[old:new] = added
+            blocks = values[old // BLOCK * BLOCK : new // BLOCK * BLOCK].reshape(-1, BLOCK)
+            extremes[old // BLOCK : new // BLOCK] = np.column_stack([blocks.min(1), blocks.max(1)])
+        if test_costs is not None and new > old:
+            least = old + int(np.fmin(test_costs, np.inf).argmin())
+            if self._series[1][least] < self._series[1][self.least_tested]:
+                self.least_tested = least
 
-    def envelope(self, first: int, last: int, buckets: int) -> tuple[Indices, Vector, Vector]:
+    def amend(self, cost: float) -> None:
+        """The one exception: a new penalty gives the last θ another J."""
+        self._series[0][self._size - 1] = cost
+
+    def envelope(
+        self, first: int, last: int, buckets: int, test: bool = False
+    ) -> tuple[Indices, Vector, Vector]:
         """Iterations `first` to `last` in about so many buckets: each one's start, lowest and highest J."""
+        values = self._series[test]
         width = max(1, (last + 1 - first) // buckets)
         if width < BLOCK:
-            lows = highs = self._costs[first : last + 1]
+            lows = highs = values[first : last + 1]
             starts = np.arange(0, len(lows), width)
             return first + starts, np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
-        lows, highs = self._extremes[first // BLOCK : last // BLOCK].T
+        lows, highs = self._extremes[test][first // BLOCK : last // BLOCK].T
         starts = np.arange(0, len(lows), width // BLOCK)
-        tail = self._costs[last // BLOCK * BLOCK : last + 1]
+        tail = values[last // BLOCK * BLOCK : last + 1]
         return (
             np.append(first // BLOCK + starts, last // BLOCK) * BLOCK,
             np.append(np.minimum.reduceat(lows, starts), tail.min()),

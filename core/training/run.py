@@ -35,12 +35,12 @@ class RunView:
     """All that can be read of a run. One from `Run.view` never changes, so any thread may hold it."""
 
     key: object  # the same for every view of one run
-    problem: Problem
     segments: tuple[Segment, ...]
     record: Record
     _plans: tuple[Plan, ...]  # one for each segment
+    _problems: tuple[Problem, ...]  # likewise; they can differ in their penalty
     _states: list[tuple[int, Named]]  # the rule's, at enough iterations to replay any step from nearby
-    _ends: dict[float, Ends]
+    _ends: dict[tuple[float, float], Ends]
 
     @property
     def last(self) -> int:
@@ -49,6 +49,10 @@ class RunView:
     @property
     def settings(self) -> Settings:
         return self.segments[-1].settings
+
+    @property
+    def problem(self) -> Problem:
+        return self._problems[-1]
 
     @property
     def plan(self) -> Plan:
@@ -70,6 +74,9 @@ class RunView:
     def settings_at(self, iteration: int) -> Settings:
         return self.segments[self._segment_at(iteration)].settings
 
+    def problem_at(self, iteration: int) -> Problem:
+        return self._problems[self._segment_at(iteration)]
+
     def plan_at(self, iteration: int) -> Plan:
         return self._plans[self._segment_at(iteration)]
 
@@ -78,19 +85,21 @@ class RunView:
         ends = [segment.first for segment in self.segments[1:]] + [self.last]
         return zip(self.segments, self._plans, ends, strict=True)
 
-    def ends(self, tolerance: float) -> Ends:
-        if tolerance not in self._ends:
-            self._ends[tolerance] = Ends.of(self.problem.objective, tolerance, self.record.thetas[0])
-        return self._ends[tolerance]
+    def ends(self, tolerance: float, iteration: int | None = None) -> Ends:
+        problem = self.problem if iteration is None else self.problem_at(iteration)
+        if (key := (tolerance, problem.l2)) not in self._ends:
+            self._ends[key] = Ends.of(problem.objective, tolerance, self.record.thetas[0])
+        return self._ends[key]
 
     def excess(self, iteration: int) -> float:
         """J − J*"""
+        f, here = self.problem_at(iteration).objective, slice(iteration, iteration + 1)
         with np.errstate(all="ignore"):
-            return float(self.problem.objective.excess(self.record.thetas[iteration][None])[0])
+            return float(f.excess(self.record.thetas[here], self.record.costs[here])[0])
 
     def status(self, iteration: int) -> Status:
         settings = self.settings_at(iteration)
-        ends = self.ends(settings.tolerance)
+        ends = self.ends(settings.tolerance, iteration)
         if not self.record.costs[iteration] <= ends.ceiling:
             return Status.DIVERGED
         if self.excess(iteration) <= ends.goal:
@@ -100,7 +109,7 @@ class RunView:
 
     def has_arrived(self, iteration: int) -> bool:
         """Whether θ is at the optimum by the usual tolerance, whichever one is set."""
-        return self.excess(iteration) <= self.ends(Settings.tolerance).goal
+        return self.excess(iteration) <= self.ends(Settings.tolerance, iteration).goal
 
     def position(self, iteration: int) -> Position:
         """θ from the record, and the rule's state replayed from the nearest one kept."""
@@ -108,7 +117,9 @@ class RunView:
         if state and first < iteration:
             kept = Position(first, self.record.thetas[first], state)
             with np.errstate(all="ignore"):
-                _, reached = iterate(self.problem.objective, self.plan_at(iteration), kept, iteration - first)
+                _, reached = iterate(
+                    self.problem_at(iteration).objective, self.plan_at(iteration), kept, iteration - first
+                )
             state = reached.state
         return Position(iteration, self.record.thetas[iteration].copy(), state)
 
@@ -121,13 +132,32 @@ class RunView:
             ends = replace(ends, goal=-math.inf)
         else:
             until = min(until, self.settings.iterations)
-        return Request(self.problem.objective, self.plan, ends, self.position(self.last), until, seconds)
+        return Request(
+            self.problem.objective,
+            self.plan,
+            ends,
+            self.position(self.last),
+            until,
+            seconds,
+            self.problem.test,
+        )
 
     def cut(self, iteration: int) -> "Run":
         """A separate run that is this one up to `iteration`."""
-        run, count = Run(self.problem, self.segments[0].settings), self._segment_at(iteration) + 1
-        run.segments, run._plans = self.segments[:count], self._plans[:count]
-        run.record.append(self.record.thetas[1 : iteration + 1], self.record.costs[1 : iteration + 1])
+        run, count, so_far = Run.__new__(Run), self._segment_at(iteration) + 1, slice(iteration + 1)
+        run.key, run._ends, record = object(), self._ends, self.record
+        run.segments, run._plans, run._problems = (
+            self.segments[:count],
+            self._plans[:count],
+            self._problems[:count],
+        )
+        run.record, tested = (
+            Record(self.problem.parameters, tested=bool(self.problem.test)),
+            record.test_costs,
+        )
+        run.record.append(
+            record.thetas[so_far], record.costs[so_far], None if tested is None else tested[so_far]
+        )
         run._states = [kept for kept in self._states if kept[0] <= iteration]
         return run
 
@@ -155,12 +185,14 @@ class Run(RunView):
     """The thread that owns a run takes a `request` from it and later hands the chunks to `extend`."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.key, self.problem = object(), problem
+        problem = problem.with_penalty(settings.l2)
+        self.key, self._problems, test = object(), (problem,), problem.test
         self.segments, self._plans = (Segment(0, problem.resolve(settings)),), (problem.plan(settings),)
-        self.record = Record(problem.parameters)
-        start = problem.start(settings)[None]
+        self.record, start = Record(problem.parameters, tested=bool(test)), problem.start(settings)[None]
         with np.errstate(all="ignore"):
-            self.record.append(start, problem.objective.whole.costs(start))
+            self.record.append(
+                start, problem.objective.whole.costs(start), test.costs(start) if test else None
+            )
         self._states = [(0, self.plan.rule.start(problem.parameters))]
         self._ends = {}
 
@@ -172,7 +204,7 @@ class Run(RunView):
 
     def extend(self, chunks: Sequence[Chunk]) -> None:
         for chunk in chunks:
-            self.record.append(chunk.thetas, chunk.costs)
+            self.record.append(chunk.thetas, chunk.costs, chunk.test_costs)
             self._states.append((self.last, chunk.position.state))
 
     def reach(self, until: int, progress: Progress = silent, *, past_end: bool = False) -> "Run":
@@ -185,16 +217,25 @@ class Run(RunView):
     def finish(self, progress: Progress = silent) -> "Run":
         return self.reach(self.settings.iterations, progress)
 
-    def change(self, settings: Settings) -> None:
+    def change(self, settings: Settings, problem: Problem | None = None) -> None:
         """Go on from the last iteration under other settings. A rule that takes over starts afresh."""
-        settings, plan = self.problem.resolve(settings), self.problem.plan(settings)
+        problem = (problem or self.problem).with_penalty(settings.l2)
+        settings, plan = problem.resolve(settings), problem.plan(settings)
+        if problem.l2 != self.problem.l2:
+            with np.errstate(all="ignore"):
+                self.record.amend(problem.objective.whole.costs(self.record.thetas[-1:])[0])
         if self.segments[-1].first == self.last:  # no step was made under the last change, so it goes
-            self.segments, self._plans = self.segments[:-1], self._plans[:-1]
+            self.segments, self._plans, self._problems = (
+                self.segments[:-1],
+                self._plans[:-1],
+                self._problems[:-1],
+            )
             self._states = [kept for kept in self._states if kept[0] < self.last]
         same_rule = self.segments and settings.rule == self.settings.rule
-        state = self.position(self.last).state if same_rule else plan.rule.start(self.problem.parameters)
+        state = self.position(self.last).state if same_rule else plan.rule.start(problem.parameters)
         if not self.segments or settings != self.settings:
-            self.segments, self._plans = (*self.segments, Segment(self.last, settings)), (*self._plans, plan)
+            self.segments = (*self.segments, Segment(self.last, settings))
+            self._plans, self._problems = (*self._plans, plan), (*self._problems, problem)
         self._states = [*self._states, (self.last, state)]
 
 
@@ -207,5 +248,5 @@ def replay(problem: Problem, segments: Sequence[Segment], last: int, progress: P
 
     for segment in segments[1:]:
         if run.reach(segment.first, overall, past_end=True).last == segment.first:
-            run.change(segment.settings)
+            run.change(segment.settings, problem)
     return run.reach(last, overall, past_end=True)

@@ -16,7 +16,7 @@ class Sequel(Enum):
 
 
 def sequel(run: RunView, cursor: int, problem: Problem, settings: Settings) -> Sequel:
-    if run.problem is not problem or run.settings.origin != settings.origin:
+    if run.problem.data is not problem.data or run.settings.origin != settings.origin:
         return Sequel.RESTART
     if run.settings == problem.resolve(settings):  # such as typing in the α that was suggested
         return Sequel.KEEP

@@ -18,6 +18,16 @@ class Start(StrEnum):
     RANDOM = "random"
 
 
+class Model(StrEnum):
+    LINEAR = "linear"
+    LOGISTIC = "logistic"
+
+
+class Split(StrEnum):
+    RANDOM = "random"
+    LAST = "last"
+
+
 class Dates(StrEnum):
     DAYS = "days"
     LABELS = "labels"
@@ -27,6 +37,12 @@ class Dates(StrEnum):
 class Shaping:
     """The settings that decide which numbers a table gives."""
 
+    model: Model = Model.LINEAR
+    swap_classes: bool = False
+    degree: int = 1
+    holdout: float = 0.0
+    split: Split = Split.RANDOM
+    split_seed: int = 0
     dates: Dates | None = None  # None is labels for a few values, and days for more
     date_order: DateOrder | None = None  # None lets the dates settle it
 
@@ -35,11 +51,19 @@ CHOICES: dict[str, type[StrEnum]] = {
     "scaling": Scaling,
     "rule": RuleName,
     "batching": Batching,
+    "model": Model,
+    "split": Split,
     "dates": Dates,
     "date_order": DateOrder,
 }
 MAX_ITERATIONS = 10_000_000
-WHOLE_RANGES = {"batch_size": (1, 1_000_000), "seed": (0, 2**32 - 1), "iterations": (0, MAX_ITERATIONS)}
+WHOLE_RANGES = {
+    "batch_size": (1, 1_000_000),
+    "seed": (0, 2**32 - 1),
+    "iterations": (0, MAX_ITERATIONS),
+    "degree": (1, 20),
+    "split_seed": (0, 2**32 - 1),
+}
 LARGEST = 1e100  # of any value in the data or the start: its square, summed over the rows, must stay finite
 NAMES = {
     "alpha": later("The learning rate alpha"),
@@ -53,6 +77,12 @@ NAMES = {
     "scaling": later("The scaling"),
     "rule": later("The rule"),
     "batching": later("The batching"),
+    "model": later("The model"),
+    "degree": later("The degree"),
+    "l2": later("The penalty λ"),
+    "holdout": later("The share of test rows"),
+    "split": later("The split"),
+    "split_seed": later("The split's seed"),
     "dates": later("The use of dates"),
     "date_order": later("The date order"),
 }
@@ -72,12 +102,14 @@ class Settings(Shaping):
     iterations: int = 10_000
     tolerance: float = 1e-12
     decay: float = 0.0
+    l2: float = 0.0
 
     def __post_init__(self) -> None:
         self._check_choices()
         self._check_numbers()
-        if not isinstance(self.shuffle, bool):
-            raise InputError("“shuffle” must be true or false.")
+        for key in ("shuffle", "swap_classes"):
+            if not isinstance(getattr(self, key), bool):
+                raise InputError("“{key}” must be true or false.", key=key)
 
     def _check_choices(self) -> None:
         """A word becomes the member of its enum."""
@@ -107,10 +139,10 @@ class Settings(Shaping):
         if self.alpha is not None and not (is_number(self.alpha) and self.alpha > 0):
             template = later("{name} must be a number above 0, such as 0.1 or 1e-7, not “{value}”.")
             raise _refusal(template, "alpha", self.alpha)
-        for key in ("beta", "tolerance"):
+        for key in ("beta", "tolerance", "holdout"):
             if not (is_number(value := getattr(self, key)) and 0 <= value < 1):
                 raise _refusal(later("{name} must be at least 0 and below 1, not “{value}”."), key, value)
-        for key in ("decay",):
+        for key in ("decay", "l2"):
             if not (is_modest(value := getattr(self, key)) and value >= 0):
                 raise _refusal(later("{name} must be a number from 0 to 1e100, not “{value}”."), key, value)
 

@@ -1,9 +1,11 @@
 """A column as the model takes it: as numbers, as days since its earliest date, or as levels of a text."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
+from functools import cached_property
 
 import numpy as np
 
@@ -12,9 +14,9 @@ from core.data.limits import MAX_LEVELS
 from core.data.numbers import is_absent
 from core.data.progress import Progress
 from core.data.table import Column, clean_name
-from core.maths.cost import Vector
-from core.messages import InputError, later, shortened, tr
-from core.training.settings import Dates, Shaping
+from core.maths.cost import Indices, Vector
+from core.messages import InputError, later, listed, shortened, tr
+from core.training.settings import Dates, Model, Shaping
 
 MAX_SPELLINGS = 10_000  # counting stops here, since a million names would take seconds to sort
 BLOCK = 20_000  # rows
@@ -59,6 +61,20 @@ class Variable:
             return [(tr("{name} (days since {date})", name=self.name, date=start), None)]
         return [(self.name, None)]
 
+    def inputs(self, values: Vector) -> list[Vector]:
+        """Its values as the model's inputs: themselves, or an indicator for each level but the first."""
+        return [values if level is None else values == level for _, level in self.features]
+
+    def value_of(self, text: str) -> float:
+        """For a level or a date; NaN if the text is neither."""
+        if self.since:
+            return (at - self.since) / DAY if (at := moment(text, self.order)) else math.nan
+        return self._codes.get(_level(clean_name(text)), math.nan)
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {_level(level): code for code, level in enumerate(self.levels)}
+
     def narrowed(self, values: Vector) -> tuple["Variable", Vector]:
         """With only the levels that these rows have."""
         if not self.levels:
@@ -100,6 +116,49 @@ def read_variable(
         variable = replace(variable, levels=tuple(levels.values()))
         values = {text: place.get(_level(text), np.nan) for text in counts}
     return variable, np.fromiter(map(values.__getitem__, texts), float)
+
+
+def read_target(column: Column, shaping: Shaping, progress: Progress) -> tuple[tuple[str, ...], Vector]:
+    """Its value in every row of the table, or NaN; and for a text, the levels that those stand for."""
+    if column.numeric:
+        return (), column.values.array()
+    if shaping.model is Model.LINEAR:
+        template = later("The target must hold numbers, but “{name}” holds text.")
+        if column.two_valued:
+            template = later(
+                "“{name}” holds two texts, and no numbers. To predict it, choose the logistic model."
+            )
+        raise InputError(template, name=shortened(column.name))
+    if len(set(column.sample(1000))) > MAX_LEVELS:
+        raise _not_two(column.name, column.sample(5))
+    variable, values = read_variable(column, -1, Shaping(dates=Dates.LABELS), progress)
+    return variable.levels, values
+
+
+def two_classes(
+    column: Column, levels: tuple[str, ...], values: Vector, rows: Indices, shaping: Shaping
+) -> tuple[tuple[str, ...], Vector]:
+    """The classes and y. The later value in sorted order is class 1, unless they are swapped."""
+    if shaping.model is Model.LINEAR:
+        return (), values
+    found, first = np.unique(values, return_index=True)
+    names = [
+        levels[int(value)] if levels else column.text(rows[k])
+        for value, k in zip(found[:7], first, strict=False)
+    ]
+    if len(names) != 2:
+        raise _not_two(column.name, names)
+    zero, one = (1, 0) if shaping.swap_classes else (0, 1)
+    return (names[zero], names[one]), (values == found[one]).astype(float)
+
+
+def _not_two(name: str, values: list[str]) -> InputError:
+    template = later("Logistic regression needs a target with two values, but “{name}” has more: {values}.")
+    if len(values) == 1:
+        template = later(
+            "Logistic regression needs a target with two values, but “{name}” is always {values}."
+        )
+    return InputError(template, name=shortened(name), values=listed(values, 4))
 
 
 def _as_days(

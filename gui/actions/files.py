@@ -12,10 +12,10 @@ from core.data.progress import Progress
 from core.data.reading import Options
 from core.files.atomic import write_atomically
 from core.files.experiments import SUFFIX
-from core.files.opening import Overrides
 from core.files.script import save_script
 from core.files.spreadsheets import save_history, save_table
 from core.messages import Message, shortened, tr
+from core.overrides import Overrides
 from core.teaching.samples import SAMPLES
 from core.training.run import RunView
 from gui.actions.importing import ImportDialog
@@ -106,12 +106,10 @@ class FileMenu(QMenu):
     def _replace_with(self, path: Path, overrides: Overrides | None = None) -> None:
         self._prompts.before_replacing(partial(self._storage.open, path, overrides))
 
-    def _choose_file(self, title: str, more: str = "") -> Path | None:
-        endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.md *.htm *.html"
-        return self._prompts.what_to_open(title, f"{tr('Data files')} ({endings}{more})")
-
     def _open(self) -> None:
-        if path := self._choose_file(tr("Open a data file, an experiment or a lesson"), f" *{SUFFIX} *.toml"):
+        if path := self._prompts.data_to_open(
+            tr("Open a data file, an experiment or a lesson"), f" *{SUFFIX} *.toml"
+        ):
             self._open_file(path)
 
     def _import(self) -> None:
@@ -119,7 +117,7 @@ class FileMenu(QMenu):
         source = self._lab.document.source
         if source.options:
             self._ask_options(source)
-        elif path := self._choose_file(tr("Choose a data file")):
+        elif path := self._prompts.data_to_open(tr("Choose a data file")):
             self._ask_options(Source(path=path))
 
     def _ask_options(self, source: Source) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from core.messages import LANGUAGES, language, tr
-from core.teaching.lessons import Panel, built_in, read_lesson
+from core.teaching.lessons import Panel, Switch, built_in, read_lesson
 from core.teaching.samples import WORKED_EXAMPLES
 from gui.actions.help import show_about, show_shortcuts
 from gui.actions.prompts import FilePrompts
@@ -59,6 +59,10 @@ class ViewMenu(QMenu):
             self.addAction(
                 make(tr(title), partial(self._arrangement.show_tab, tab), f"Ctrl+{k}", name=f"tab_{tab}")
             )
+        self._view = lab.view
+        self._residuals = make(tr("Residuals"), self._toggle_residuals, name="residuals")
+        self._residuals.setCheckable(True)
+        self.addAction(self._residuals)
         self.addSeparator()
         self._panels = {
             panel: make(tr(title), partial(self._toggle, panel), f"Alt+{k}", name=f"panel_{panel}")
@@ -100,7 +104,12 @@ class ViewMenu(QMenu):
         self._arrangement.show(panel, panel not in self._arrangement.panels)
         self._tick_panels()
 
+    def _toggle_residuals(self) -> None:
+        self._view.switch(Switch.RESIDUALS, Switch.RESIDUALS not in self._view.options.switches)
+        self._arrangement.show(Panel.FIT)
+
     def _tick_panels(self) -> None:
+        self._residuals.setChecked(Switch.RESIDUALS in self._view.options.switches)
         for panel, command in self._panels.items():
             command.setChecked(panel in self._arrangement.panels)
 

@@ -65,6 +65,10 @@ class FilePrompts(QObject):
         )
         return Path(name) if name else None
 
+    def data_to_open(self, title: str, more: str = "") -> Path | None:
+        endings = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.md *.htm *.html"
+        return self.what_to_open(title, f"{tr('Data files')} ({endings}{more})")
+
     def where_to_save(self, title: str, kind: str, suffix: str, tag: str = "") -> Path | None:
         source = self._lab.document.source
         stem = source.path.stem if source.path else re.sub(r"\.\w+$|[^\w-]", " ", self.title)

@@ -1,7 +1,9 @@
 """The Run menu."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from core.messages import tr
@@ -14,7 +16,9 @@ from gui.widgets.commands import action
 
 
 class RunMenu(QMenu):
-    def __init__(self, parent: QWidget, lab: Lab, adviser: Adviser, theme: Theme) -> None:
+    def __init__(
+        self, parent: QWidget, lab: Lab, adviser: Adviser, theme: Theme, with_results: Sequence[QAction]
+    ) -> None:
         super().__init__(tr("&Run"), parent)
         self._lab, playback = lab, lab.playback
         self._icons = {name: theme.icon(name) for name in ("play", "pause")}
@@ -53,6 +57,9 @@ class RunMenu(QMenu):
             self.comparisons.addAction(
                 action(self, tr(title), partial(adviser.compare, kind), name=f"compare_{kind}")
             )
+        self.addSeparator()
+        self.with_results = with_results
+        self.addActions(with_results)
         for signal in (lab.worker.changed, lab.runs.changed, playback.changed):
             signal.connect(self._enable)
         self._enable()
@@ -60,7 +67,7 @@ class RunMenu(QMenu):
     def _enable(self) -> None:
         runs, playing, play = self._lab.runs, self._lab.playback.playing, self.transport["play"]
         usable = (runs.current is not None or runs.pending) and not self._lab.loading
-        for command in (*self.transport.values(), self.pin, *self.comparisons.actions()):
+        for command in (*self.transport.values(), self.pin, *self.comparisons.actions(), *self.with_results):
             command.setEnabled(usable)
         self._unpin.setEnabled(bool(runs.pinned))
         if (text := tr("Pause") if playing else tr("Play")) != play.text():

@@ -25,6 +25,7 @@ from gui.widgets.buttons import switch
 from gui.widgets.fields import Choice, Field
 from gui.widgets.labels import Elided, label, set_role, tip
 from gui.widgets.layout import column, holder, row, scrolling
+from gui.widgets.penalty import PenaltyEditor
 from gui.widgets.slider import Slider
 
 NOTCHES = 20  # to a decade
@@ -86,6 +87,7 @@ class AlphaSlider(Slider):
     """Logarithmic, with the stable range and its limit marked."""
 
     limit: float | None = None
+    sharp = True  # beyond the limit, it is sure to fail
 
     def paint_track(self, painter: QPainter) -> None:
         theme = self.theme
@@ -94,7 +96,14 @@ class AlphaSlider(Slider):
             return
         edge, middle = math.log10(self.limit) * NOTCHES, self.height() / 2
         self.paint_stretch(painter, self.minimum(), edge, faded(theme.good, 0.6))
-        painter.setPen(QPen(faded(theme.bad, 0.7), theme.px(3), Qt.PenStyle.DotLine, Qt.PenCapStyle.FlatCap))
+        painter.setPen(
+            QPen(
+                faded(theme.bad if self.sharp else theme.muted, 0.7),
+                theme.px(3),
+                Qt.PenStyle.DotLine,
+                Qt.PenCapStyle.FlatCap,
+            )
+        )
         painter.drawLine(QPointF(self.place(edge), middle), QPointF(self.place(self.maximum()), middle))
         painter.setPen(QPen(QColor(theme.text), 1.5))
         painter.drawLine(QPointF(self.place(edge), 3), QPointF(self.place(edge), self.height() - 3))
@@ -141,6 +150,8 @@ class Controls(QFrame):
         self._slider.valueChanged.connect(self._slide)
         self._slider.sliderPressed.connect(partial(self._set_dragging, True))
         self._slider.sliderReleased.connect(partial(self._set_dragging, False))
+        self._penalty = PenaltyEditor("l2", theme, partial(self._set, "l2"), self._set_dragging)
+        self._penalty_row = holder(row(label("λ" if theme.presenting else tr("Penalty λ")), self._penalty))
         self._lay_out()
         lab.runs.changed.connect(self._show)
         lab.document.edited.connect(self._show)
@@ -187,12 +198,18 @@ class Controls(QFrame):
             top = row(alpha, self._slider, self._auto, self._limit, self._fold, spacing=8)
             top.setStretch(1, 1)
             more.addLayout(iterations, more.rowCount(), 0, 1, 2)
-            body = column(top, self._more, spacing=3, margins=(8, 1, 8, 1))
+            body = column(top, self._penalty_row, self._more, spacing=3, margins=(8, 1, 8, 1))
         else:
             slider = row(column(self._slider, self._limit, spacing=0), self._auto)
             fold = row(self._fold, self._summary)
             body = column(
-                row(alpha, iterations, spacing=10), slider, fold, self._more, spacing=3, margins=(8, 7, 8, 3)
+                row(alpha, iterations, spacing=10),
+                slider,
+                self._penalty_row,
+                fold,
+                self._more,
+                spacing=3,
+                margins=(8, 7, 8, 3),
             )
         self._body = body
         self.setProperty("role", "card")
@@ -241,6 +258,8 @@ class Controls(QFrame):
             self._fields["batch_size"].setPlaceholderText(str(run.plan.batches.size))
         self._start.choose("typed" if isinstance(settings.start, tuple) else settings.start)
         self._shuffle.setChecked(settings.shuffle)
+        self._penalty.show_value(settings.l2)
+        self._penalty_row.setVisible(settings.l2 > 0 or self._penalty.slider.isSliderDown())
         self._auto.setChecked(settings.alpha is None)
         for key, hint in (("rule", notes.summary), ("beta", notes.beta)):
             for widget in self._rows[key]:
@@ -272,7 +291,12 @@ class Controls(QFrame):
     def _show_limit(self, run: RunView | None) -> None:
         limit = self._slider.limit = run.problem.alpha_limit(run.settings) if run else None
         text, alpha = "", run.plan.alpha if run else 1.0
-        if run and limit:
+        sharp = self._slider.sharp = not run or run.problem.objective.is_bowl
+        hint = tr("This bound holds wherever θ is, so it is not sharp: a larger α often works, and faster.")
+        self._limit.setToolTip("" if sharp else tip(hint))
+        if run and limit and not sharp:
+            text = tr("Safe below {limit}; more may work", limit=number(limit, 3))
+        elif run and limit:
             noisy = run.plan.batches.noisy
             template = later("Full batch: α < {limit}") if noisy else later("Stable for α < {limit}")
             text = tr(template, limit=number(limit))
@@ -281,14 +305,17 @@ class Controls(QFrame):
         elif run:
             text = tr("This rule needs no α.")
         self._limit.show_text(text)
-        set_role(self._limit, "bad" if limit and alpha >= limit else "muted")
+        edge = run and run.problem.unstable_above(run.settings)
+        set_role(self._limit, "bad" if edge and alpha >= edge else "muted")
         if not self._gesture:
             anchor = round(
                 math.log10(limit or (10 * run.problem.suggested_alpha(run.settings) if run else 1)) * NOTCHES
             )
             self._slider.blockSignals(True)
             self._slider.setMinimum(anchor - BELOW * NOTCHES)
-            self._slider.show_value(round(math.log10(alpha) * NOTCHES), anchor + ABOVE * NOTCHES)
+            self._slider.show_value(
+                round(math.log10(alpha) * NOTCHES), anchor + (ABOVE if sharp else 2 * ABOVE) * NOTCHES
+            )
         self._slider.update()
 
     def _set(self, key: str, value: object) -> None:
@@ -308,6 +335,7 @@ class Controls(QFrame):
     def _set_dragging(self, dragging: bool) -> None:
         self._gesture = object() if dragging else None
         self._lab.runs.set_previewing(dragging)
+        self._show()
 
     def _choose_start(self, kind: str) -> None:
         if kind == "typed":

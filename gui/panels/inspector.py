@@ -129,7 +129,8 @@ class Inspector(QWidget):
             None if frame.options.hovered is None else working.problem.data.row_of(frame.options.hovered)
         )
         self.terms.lit = hovered if working.batch is None else None
-        tips = {given + 1: tr(glossary.ERROR), given: tr(glossary.HYPOTHESIS)}
+        outputs = [glossary.Z, glossary.SIGMOID] if working.problem.data.classes else [glossary.HYPOTHESIS]
+        tips = dict(enumerate(map(tr, [*outputs, glossary.ERROR]), given))
         if working.problem.scaling is not Scaling.NONE:
             tips |= dict.fromkeys(range(1, parameters), tr("x′ is x after scaling."))
         grid = Grid(headings, working.size, working.cells, working.totals(), tips=tips)
@@ -143,7 +144,7 @@ class Inspector(QWidget):
             )
         )
         self._share_room()
-        if (latex := working.notes.latex) != self._latex:
+        if (latex := working.latex) != self._latex:
             self._latex = latex
             self._lab.worker.submit(
                 Lane.FORMULA, lambda _: typeset(latex), lambda svg: self._formula.show_svg(svg, latex)

@@ -87,10 +87,16 @@ class Messages(QWidget):
             worker.cancel(job.lane)
 
     def _follow_notices(self) -> None:
-        """A new message comes to the front; otherwise the one being read stays."""
+        """A new message comes to the front, unless it is a mere note behind the warning in view."""
         earlier, self._notices = [str(notice.message) for notice in self._notices], self._lab.notices.all
         texts = [str(notice.message) for notice in self._notices]
-        wanted = [text for text in texts if text not in earlier] + earlier[self._index :]
+        pressing = [str(notice.message) for notice in self._notices if notice.level is not Level.NOTE]
+        new = [text for text in texts if text not in earlier]
+        reading_warning = [text for text in earlier[self._index : self._index + 1] if text in pressing]
+        is_reply = new and texts[0] == new[0]
+        wanted = (new if is_reply or set(new) & set(pressing) else reading_warning + new) + earlier[
+            self._index :
+        ]
         self._index = next((texts.index(text) for text in wanted if text in texts), 0)
         self._turn(0)
 

@@ -1,35 +1,55 @@
 """The model's answer for a new row."""
 
-import math
+from collections.abc import Sequence
+from datetime import timedelta
 
 import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
+from core.maths.cost import Vector
 from core.messages import shortened, tr
 from core.notation import exact, number
 from core.teaching.findings.data import extrapolation
+from core.teaching.model import class_of, predicted_name
+from core.teaching.predictions import inputs_of
 from core.training.dataset import Dataset
+from core.training.variables import Variable
 from core.typed import typed_number
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.theme import Theme
+from gui.widgets.buttons import button
+from gui.widgets.fields import Choice
 from gui.widgets.labels import Elided, label
 from gui.widgets.layout import column, holder, row, scrolling
 
 
 class Predict(QWidget):
-    def __init__(self, lab: Lab, theme: Theme) -> None:
+    def __init__(self, lab: Lab, theme: Theme, for_rows: Sequence[QAction]) -> None:
         super().__init__()
         self._lab = lab
         self._data: Dataset | None = None
-        self.fields: list[QLineEdit] = []
+        self.fields: list[QLineEdit | Choice] = []
         self._scroller = scrolling(column())
         self._ours, self._best = Elided("", "title"), Elided("", "title")
         self._ours.setObjectName("prediction")
         self._caution = label("", "caution", wrap=True)
-        given = column(Elided(tr("A new x*, in original units"), "muted"), self._scroller)
+        self._best_name = Elided("", "muted")
+        texts = tr("For a file…"), tr("For pasted rows")
+        many = (
+            button(text, command.trigger, command.text(), "link")
+            for text, command in zip(texts, for_rows, strict=True)
+        )
+        given = column(
+            Elided(tr("A new x*, in original units"), "muted"),
+            self._scroller,
+            row(*many, None, spacing=2),
+            spacing=3,
+        )
         ours = column(Elided(tr("From the current θ"), "muted"), self._ours, spacing=1)
-        best = column(Elided(tr("From least squares"), "muted"), self._best, spacing=1)
+        best = column(self._best_name, self._best, spacing=1)
         layout = row(
             given, column(ours, best, self._caution, None, spacing=10), spacing=16, margins=(10, 8, 10, 6)
         )
@@ -46,33 +66,84 @@ class Predict(QWidget):
         cautions = []
         if run and data and new_x is not None:
             ours, best = (
-                f"{shortened(data.target, 20)} = {number(float(run.problem.predict(theta, new_x)))}"
+                _answer(data, float(run.problem.predict(theta, new_x)))
                 for theta in (run.record.thetas[frame.iteration], run.problem.objective.optimum)
             )
             cautions = list(map(str, extrapolation(data, new_x)))
-        elif any(field.text().strip() for field in self.fields):
+        elif any(field.text().strip() for field in self.fields if isinstance(field, QLineEdit)):
             cautions = [tr("Type a number for each feature.")]
         self._ours.show_text(ours)
-        self._best.show_text(best)
+        has_best, plain = (
+            not run or run.problem.objective.has_optimum,
+            not run or run.problem.least_squares is run.problem,
+        )
+        self._best_name.show_text(
+            "" if not has_best else tr("From least squares") if plain else tr("From the optimum")
+        )
+        self._best.show_text(best if has_best else "")
         self._caution.setText(" ".join(cautions))
 
     def _offer(self, data: Dataset | None, frame: Frame) -> None:
         self._data, new_x = data, frame.options.new_x
-        form, self.fields = QFormLayout(), []
+        form, self.fields, at = QFormLayout(), [], 0
         form.setContentsMargins(0, 0, 4, 0)
         form.setVerticalSpacing(4)
-        for j, name in enumerate(data.names if data else ()):
-            field = QLineEdit("" if new_x is None else exact(new_x[j]))
-            field.setAccessibleName(name)
-            if data:
-                field.setPlaceholderText(
-                    f"{number(data.statistics.low[j], 4)} … {number(data.statistics.high[j], 4)}"
-                )
-            field.textEdited.connect(self._read)
-            form.addRow(label(shortened(name, 20)), field)
-            self.fields.append(field)
+        for variable in data.variables if data else ():
+            assert data
+            inputs = slice(at, at := at + len(variable.features))
+            known = None if new_x is None else new_x[inputs]
+            low, high = (
+                data.terms.inputs(each)[inputs.start] for each in (data.statistics.low, data.statistics.high)
+            )
+            self.fields.append(
+                self._list(variable, known) if variable.levels else self._field(variable, known, low, high)
+            )
+            form.addRow(label(shortened(variable.name, 20)), self.fields[-1])
         self._scroller.setWidget(holder(form, "page"))
+        if new_x is None and self.fields and not any(isinstance(field, QLineEdit) for field in self.fields):
+            QTimer.singleShot(0, self, self._read)  # there is nothing to type
+
+    def _list(self, variable: Variable, known: Vector | None) -> Choice:
+        choice = Choice(
+            variable.name, lambda _: self._read(), dict(enumerate(map(shortened, variable.levels)))
+        )
+        choice.choose(int(known.argmax()) + 1 if known is not None and known.any() else 0)
+        return choice
+
+    def _field(self, variable: Variable, known: Vector | None, low: float, high: float) -> QLineEdit:
+        def written(value: float, digits: int) -> str:
+            if variable.since:
+                return (
+                    (variable.since + timedelta(days=value))
+                    .isoformat(" ", "seconds")
+                    .removesuffix(" 00:00:00")
+                )
+            return number(value, digits) if digits else exact(value)
+
+        field = QLineEdit("" if known is None else written(known[0], 0))
+        field.setAccessibleName(variable.name)
+        field.setPlaceholderText(f"{written(low, 4)} … {written(high, 4)}")
+        field.textEdited.connect(self._read)
+        return field
 
     def _read(self) -> None:
-        values = [typed_number(field.text()) for field in self.fields]
-        self._lab.view.set(new_x=np.array(values) if all(map(math.isfinite, values)) else None)
+        if not self._data:
+            return
+        values = [
+            np.array(
+                [field.currentData() if isinstance(field, Choice) else _typed(variable, field.text())], float
+            )
+            for variable, field in zip(self._data.variables, self.fields, strict=True)
+        ]
+        inputs = inputs_of(self._data, values)[0]
+        self._lab.view.set(new_x=inputs if np.isfinite(inputs).all() else None)
+
+
+def _typed(variable: Variable, text: str) -> float:
+    return variable.value_of(text) if variable.since else typed_number(text)
+
+
+def _answer(data: Dataset, h: float) -> str:
+    if data.classes:
+        return f"{shortened(class_of(data, h), 14)}:  {predicted_name(data)} = {number(h, 4)}"
+    return f"{shortened(data.target, 20)} = {number(h)}"

@@ -88,10 +88,13 @@ class RunsTable(QWidget):
         cells = {tr("run"): name, tr("iteration"): str(at)}
         if frame.has_small_batches:
             cells[tr("examples used")] = str(int(run.rows_read(np.array(at))))
-        elif run.problem.parameters <= MOST_PARAMETERS and shown.comparability.paths:
+        elif run.problem.parameters <= MOST_PARAMETERS and shown.comparability.paths and not run.problem.test:
             theta = run.record.thetas[at] if len(_scalings(frame)) == 1 else run.weights(at)
             cells |= {sub("θ", j): number(value) for j, value in enumerate(theta.tolist())}
-        return cells | {"J": padded(run.record.costs[at]), tr("outcome"): shown.outcome(frame.cursor).text}
+        cells["J"] = padded(run.record.costs[at])
+        if (tested := run.record.test_costs) is not None:
+            cells[tr("test cost")] = padded(tested[at])
+        return cells | {tr("outcome"): shown.outcome(frame.cursor).text}
 
     def _describe(self, frame: Frame) -> str:
         """The chosen run's settings in full, or else why a run is not on the plots."""

@@ -1,5 +1,6 @@
 """The parameters, and what they say about the data."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,10 +10,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.maths.cost import Vector
 from core.maths.scaling import Scaling
-from core.messages import tr
+from core.messages import shortened, tr
 from core.notation import number, sub
 from core.teaching import glossary
-from core.teaching.model import importance, r_squared, rmse, sentence
+from core.teaching.model import importance, sentence
+from core.teaching.scores import Scores, scores
 from core.training.record import landmarks
 from gui.state.frame import Frame
 from gui.state.lab import Lab
@@ -54,7 +56,8 @@ class Traces(QWidget):
             canvas = Canvas(painter, QRectF(self.rect()), box, theme)
             canvas.line([(0, 0), (right, 0)], theme.border, 1)
             best = run.problem.objective.optimum[self.chosen]
-            canvas.line([(0, best), (right, best)], theme.text, 1, dashed=True)
+            if run.problem.objective.has_optimum:
+                canvas.line([(0, best), (right, best)], theme.text, 1, dashed=True)
             for j, values in zip(shown, thetas.T, strict=True):
                 colour, width = (theme.runs[self.frame.style], 2) if j == self.chosen else (theme.faint, 1)
                 canvas.line(np.column_stack([marks, values]), colour, width)
@@ -72,13 +75,20 @@ class Weights(QWidget):
         self._lab, self._theme = lab, theme
         self.sheet, self._traces = Sheet(tr("Weights"), theme), Traces(theme)
         self.sheet.chosen.connect(lambda: self.draw(lab.frame))
-        self._quality, self._sentence = Elided("", "title"), label(wrap=True)
+        self._quality, self._tested, self._sentence = (
+            Elided("", "title"),
+            Elided("", "title"),
+            label(wrap=True),
+        )
+        self.counts = Sheet(tr("Right and wrong"), theme)
         self._sentence.setAlignment(Align.AlignTop | Align.AlignLeft)
-        words = column(self._quality, self._sentence, spacing=2)
+        words = column(self._quality, self._tested, self._sentence, spacing=2)
         words.addStretch()
-        foot = row(words, self._traces, spacing=10)
+        foot = row(words, self._traces, self.counts, spacing=10)
         foot.setStretch(0, 3)
         foot.setStretch(1, 2)
+        foot.setStretch(2, 4)
+        foot.setAlignment(self.counts, Align.AlignTop)
         self._foot = holder(foot)
         self._foot.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self.sheet, self._foot, margins=(8, 5, 8, 6)))
@@ -88,28 +98,40 @@ class Weights(QWidget):
 
     def _share_room(self) -> None:
         """The weights come first, then the words under them, and the chart if there is room."""
-        spare = (self.height() - self.sheet.sizeHint().height() - 17) / self.sheet.line
-        self._foot.setMinimumHeight(self.sheet.line)
+        line, has_counts = self.sheet.line, not self.counts.isHidden()
+        spare = (self.height() - self.sheet.sizeHint().height() - 17) / line - (not self._tested.isHidden())
+        self._foot.setMinimumHeight(line * (3 if has_counts else 1 if self._tested.isHidden() else 2))
+        self.sheet.setMaximumHeight(max(3 * line, self.height() - self._foot.minimumHeight() - 17))
         self._sentence.setVisible(spare >= 3)
-        self._traces.setVisible(spare >= 3.5 and bool(self._traces.frame and self._traces.frame.iteration))
+        has_run = bool(self._traces.frame and self._traces.frame.iteration)
+        self._traces.setVisible(spare >= 3.5 and has_run and not has_counts and self._tested.isHidden())
 
     def draw(self, frame: Frame) -> None:
         self._traces.frame = frame
         self._traces.update()
         if not (run := frame.run):
             self.sheet.fill(Grid())
-            self._quality.show_text("")
+            for widget in (self._quality, self._tested, self.counts):
+                widget.hide()
             self._sentence.clear()
             return
-        problem, data, cost = run.problem, run.problem.data, float(run.record.costs[frame.iteration])
+        problem, data = run.problem, run.problem.data
         theta, weights = run.record.thetas[frame.iteration], run.weights(frame.iteration)
         names = [tr("intercept"), *data.names]
 
         columns = {tr("weight θ"): weights}
         if problem.scaling is not Scaling.NONE:
             columns = {tr("θ as scaled"): theta, tr("original units"): weights}
-        columns[tr("least squares")] = problem.least_squares
-        bars = [tr("importance")] if len(data.names) > 1 else []
+        if problem.objective.has_optimum and problem.least_squares is not problem:
+            columns[tr("optimum")] = problem.best_weights
+        if problem.least_squares:
+            columns[tr("least squares")] = problem.least_squares.best_weights
+        elif data.terms.degree == 1:
+            with np.errstate(all="ignore"):
+                columns[tr("odds ×")] = np.exp(weights)
+        bars = (
+            [tr("importance")] if len(data.names) > 1 and data.terms.degree == 1 and len(columns) < 4 else []
+        )
 
         def cells(first: int, stop: int) -> list[list[str]]:
             return [
@@ -122,7 +144,7 @@ class Weights(QWidget):
             ]
 
         effects = np.nan_to_num(importance(data, weights))
-        longest = max(np.abs(effects).max(), np.abs(importance(data, problem.least_squares)).max()) or 1
+        longest = max(np.abs(effects).max(), np.abs(importance(data, problem.best_weights)).max()) or 1
         bar_column = len(columns) + 1
         tips = {
             0: tr(glossary.THETA),
@@ -136,14 +158,35 @@ class Weights(QWidget):
         self.sheet.fill(
             Grid(["", *columns, *bars], len(names), cells, words=(0,), tips=tips, decorate=decorate)
         )
-        quality = r_squared(data, cost)
-        fits = frame.iteration > 0 and quality > 0  # better than always predicting the mean
-        self._quality.show_text(
-            f"R² = {number(quality, 4)}    RMSE = {number(rmse(cost), 4)}" if fits else ""
-        )
-        self._quality.setVisible(fits)
+        self._show_scores(*scores(problem, theta), data.classes, started=frame.iteration > 0)
         self._sentence.setText(sentence(data, weights, chosen) if weights.any() else "")
         self._share_room()
+
+    def _show_scores(
+        self, train: Scores, test: Scores | None, classes: Sequence[str], *, started: bool
+    ) -> None:
+        # A line that is worse than always predicting the mean has no R² worth showing.
+        fits = started and (train.measures.get("r_squared", 1) > 0 or test is not None)
+        self._quality.show_text(tr("Training: {scores}", scores=train) if test else str(train))
+        self._tested.show_text(tr("Test: {scores}", scores=test))
+        self._quality.setVisible(fits)
+        self._tested.setVisible(fits and test is not None)
+        self.counts.setVisible(fits and bool(classes))
+        if train.counts:
+            names, tested = [shortened(name, 8) for name in classes], test.counts if test else None
+            cells = [
+                [tr("is {name}", name=name)]
+                + [
+                    f"{count:,} | {tested[k][j]:,}" if tested else f"{count:,}"
+                    for j, count in enumerate(counts)
+                ]
+                for k, (name, counts) in enumerate(zip(names, train.counts, strict=True))
+            ]
+            headings = [
+                tr("training | test") if test else "",
+                *(tr("said {name}", name=name) for name in names),
+            ]
+            self.counts.fill(Grid(headings, 2, lambda first, stop: cells[first:stop], words=(0,)))
 
     def _paint_bar(
         self, shares: Vector, bar_column: int, painter: QPainter, j: int, place: int, cell: QRect

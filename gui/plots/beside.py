@@ -28,7 +28,7 @@ class SideBySide:
     def paint_paths(self, canvas: Canvas, frame: Frame) -> None:
         for part, landscape, _, group in self._parts(canvas, frame):
             ratio = number(float(f"{landscape.problem.objective.curvature.condition**0.5:.2g}"))
-            part.mark(landscape.centre, 6, 10, colour=canvas.theme.text)
+            landscape.paint_optimum(part, flat)
             for shown in reversed(group):
                 landscape.paint_path(part, shown, frame.cursor, flat)
             part.caption(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.maths.cost import Matrix
-from core.maths.rings import ellipse
 from core.notation import sub
 from gui.plots.landscape import Landscape
 from gui.theme import blend, faded
@@ -72,11 +71,15 @@ class Bowl:
             nearest = edges[edges[:, 2].argmin(), :2]
             canvas.label(nearest, sub("θ", j), theme.text, (nearest[0], 1))
 
-        profile = self._landscape.profile * self._half / math.sqrt(self._rim)
+        section = self._landscape.section
+        profile = section.profile * self._half / math.sqrt(self._rim)
         if not (np.isfinite(profile).all() and profile.any()):
             return
         levels = [*(RING_RATIO ** np.arange(RINGS)).tolist(), 1e-6]
-        outlines = [ellipse(profile, np.zeros(2), level, SQUARE * 1.2, POINTS) for level in levels]
+        outlines = [
+            np.clip(section.ring(level * self._rim, 1 / self._half, SQUARE * 1.2, POINTS), -1.4, 1.4)
+            for level in levels
+        ]
         rings = see(
             np.array(
                 [

@@ -20,6 +20,8 @@ from gui.widgets.fields import Choice
 from gui.widgets.labels import Elided
 from gui.widgets.layout import column, row
 
+WHOLE, RESIDUALS = -1, -2  # in the fit's list, before the features
+
 
 class Card(QFrame):
     fill_wanted = Signal()
@@ -118,8 +120,8 @@ class ContourCard(Card):
 class FitCard(Card):
     def __init__(self, lab: Lab, theme: Theme) -> None:
         super().__init__(Fit(lab, theme), lab, theme)
-        self._names: tuple[str, ...] | None = None
-        self._against = Choice(tr("What to plot"), lambda j: lab.view.set(feature=None if j < 0 else j))
+        self._offered: object = None
+        self._against = Choice(tr("What to plot"), self._choose)
         self._against.setToolTip(
             tr(
                 "One feature's line goes through the points left once the "
@@ -131,15 +133,25 @@ class FitCard(Card):
         self.add(self._against)
 
     def draw(self, frame: Frame) -> None:
-        names = frame.run.problem.data.names if frame.run else ()
-        if names != self._names:
-            self._names = names
-            self._against.offer(
-                {-1: tr("All features")} | {j: shortened(name) for j, name in enumerate(names)}
-            )
-            self._against.setVisible(len(names) > 1)
-        self._against.choose(-1 if frame.options.feature is None else frame.options.feature)
+        data, residuals = frame.run and frame.run.problem.data, frame.on(Switch.RESIDUALS)
+        names = data.terms.input_names if data else ()
+        if (offered := (names, data and data.classes)) != self._offered:
+            self._offered, singly = offered, len(names) > 1 and not offered[1]
+            features = {j: shortened(name) for j, name in enumerate(names if singly else ())}
+            whole = tr("All features") if singly else tr("Model")
+            self._against.offer({WHOLE: whole, RESIDUALS: tr("Residuals")} | features)
+        # For a plain straight line, the residuals are in the View menu alone.
+        beyond_a_line = data and not data.classes and (len(data.names) > 1 or data.test)
+        self._against.setVisible(bool(beyond_a_line) or residuals)
+        feature = frame.options.feature
+        self._against.choose(RESIDUALS if residuals else WHOLE if feature is None or offered[1] else feature)
         super().draw(frame)
+
+    def _choose(self, j: int) -> None:
+        others = self._lab.view.options.switches - {Switch.RESIDUALS}
+        self._lab.view.set(
+            feature=None if j < 0 else j, switches=others | {Switch.RESIDUALS} if j == RESIDUALS else others
+        )
 
 
 class CurveCard(Card):
@@ -148,10 +160,15 @@ class CurveCard(Card):
         hint = tr(
             "On a log axis, each gridline is a multiple of the one below, so late progress stays visible."
         )
-        self.add_switch(Switch.LINEAR_COST, tr("Log J"), hint, inverted=True)
+        self._log = self.add_switch(Switch.LINEAR_COST, tr("Log J"), hint, inverted=True)
         hint = tr("Count the examples used instead of the iterations: the fair way to compare batch sizes.")
         self._by_rows = self.add_switch(Switch.ROWS_READ, tr("Examples used"), hint)
+        hint = tr("Show the cost of each model compared, at its optimum. Click one to use it.")
+        self._sweep = self.add_switch(Switch.SWEEP, tr("By model"), hint)
 
     def draw(self, frame: Frame) -> None:
-        self._by_rows.setVisible(frame.on(Switch.ROWS_READ) or frame.has_small_batches)
+        as_curve = not (frame.sweep and frame.on(Switch.SWEEP))
+        self._log.setVisible(as_curve)
+        self._by_rows.setVisible(as_curve and (frame.on(Switch.ROWS_READ) or frame.has_small_batches))
+        self._sweep.setVisible(frame.sweep is not None)
         super().draw(frame)

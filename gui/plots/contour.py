@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from core.maths.cost import Matrix, Vector
+from core.maths.rowwise import SKETCH_ROWS
 from core.messages import tr
 from core.notation import number, sub
 from core.teaching import glossary
-from core.teaching.explain import Working
 from core.teaching.lessons import Switch
 from core.training.run import RunView, Status
 from gui.plots.beside import SideBySide
@@ -69,8 +69,8 @@ class Contour(Plot):
     def _arrange_slice(self, run: RunView, j: int) -> None:
         self._landscape = None
         self.name_axes((parameter_name(run.problem, j), tr("cost J")))
-        if (run.key, j) != self._sliced:
-            self._slice, self._sliced = Slice(run, j), (run.key, j)
+        if (run.key, run.problem, j) != self._sliced:
+            self._slice, self._sliced = Slice(run, j), (run.key, run.problem, j)
             self.frame_on(self._slice.box)
             self.reframe()
 
@@ -88,6 +88,12 @@ class Contour(Plot):
         self._beside = SideBySide()
         places = np.vstack([new.places(each, [0]) for each in starts])
         wanted, level = new.framing(places)
+        # Under a high degree it can lie so far out that the rest would shrink to a speck.
+        if (plain := new.unpenalised) is not None and (
+            np.abs(plain - new.centre) < 6 * np.ptp(wanted, axis=0)
+        ).all():
+            places = np.vstack([places, plain])
+            wanted = _enclosing(wanted, places)
         wanted = _widened(wanted, np.vstack([new.opening(each) for each in starts]))
         if old and same:
             keep = self.zoomed or bool(((places >= self.box[0]) & (places <= self.box[1])).all())
@@ -135,6 +141,8 @@ class Contour(Plot):
         run, landscape = frame.run, self._landscape
         if self._slice:
             self._slice.paint(canvas, frame)
+        if run and not run.problem.objective.is_bowl and run.problem.data.size > SKETCH_ROWS:
+            canvas.caption(tr("drawn from {count:,} of the rows", count=SKETCH_ROWS), BOTTOM[::-1])
         if not (run and landscape):
             return
         if frame.on(Switch.SIDE_BY_SIDE):
@@ -154,17 +162,31 @@ class Contour(Plot):
         for shown in reversed(frame.shown):
             if shown.comparability.paths:
                 landscape.paint_path(canvas, shown, frame.cursor, lift)
-        canvas.mark(centre, 6, 10, colour=self.theme.text)
+        landscape.paint_optimum(canvas, lift)
         canvas.mark(lift(here[None])[0], frame.style)
         if lift is flat and run.status(frame.iteration) is not Status.DIVERGED:
             self._paint_next_step(canvas, frame, run, landscape)
         self._paint_captions(canvas, frame, landscape)
         outward = canvas.pixels(lifted_start) - canvas.pixels(centre)
-        canvas.label(centre, tr("optimum"), self.theme.text, outward * (-1, 1))
+        if run.problem.objective.has_optimum:
+            canvas.label(centre, tr("optimum"), self.theme.text, outward * (-1, 1))
+        else:
+            canvas.caption(tr("No optimum: the valley goes down for ever."), TOP + BOTTOM)
+        if (plain := landscape.unpenalised) is not None:
+            self._paint_unpenalised(canvas, centre, lift(plain[None])[0])
         canvas.label(lifted_start, tr("start"), self.theme.text, outward)
         if ghost:
             end = lift(landscape.places(ghost, [min(ghost.last, 2)]))[0]
             canvas.label(end, tr("previous run"), self.theme.muted)
+
+    def _paint_unpenalised(self, canvas: Canvas, centre: Vector, place: Vector) -> None:
+        canvas.line([centre, place], self.theme.muted, 1, dashed=True)
+        canvas.mark(place, 3, 9, hollow=True, colour=self.theme.text)
+        canvas.label(
+            place, tr("least squares"), self.theme.muted, canvas.pixels(place) - canvas.pixels(centre)
+        )
+        if not canvas.sees(place):
+            canvas.caption(tr("dashed: towards least squares"), BOTTOM[::-1])
 
     def click(self, place: Vector, event: Any) -> None:
         """A presenter clicks to point at things, and must not lose the run by it."""
@@ -234,17 +256,17 @@ class Contour(Plot):
         )
 
     def _paint_next_step(self, canvas: Canvas, frame: Frame, run: RunView, landscape: Landscape) -> None:
-        if run.has_arrived(frame.iteration):
+        if run.has_arrived(frame.iteration) or not frame.now:
             return  # at the bottom, the gradient is only rounding noise
         theta = run.record.thetas[frame.iteration]
         here = theta[landscape.columns]
-        if run.plan_at(frame.iteration).rule.in_turn and not frame.secret:
-            after = Working(run, frame.iteration).after[landscape.columns]
+        if (coming := frame.now.coming) and coming.sequential and not frame.secret:
+            after = coming.after[landscape.columns]
             corner = landscape.half_moved(here, after)
             canvas.line([here, corner, after], self.colour(frame), 1, dashed=True)
             canvas.mark(corner, frame.style, 7, hollow=True)
         with np.errstate(all="ignore"):
-            downhill = -landscape.problem.objective.whole.gradient(theta)[landscape.columns]
+            downhill = -frame.now.gradient[landscape.columns]
             way_left = np.hypot(*(canvas.pixels(here) - canvas.pixels(landscape.centre))) / self.theme.scale
         if way_left / 2 > SHORTEST_ARROW:  # a longer arrow would dwarf the last steps
             canvas.arrow(here, downhill, min(LONGEST_ARROW, way_left / 2), self.theme.text)
@@ -255,7 +277,7 @@ class Contour(Plot):
             canvas.caption(tr("2 of the {count} θ; the rest are at their best", count=count), BOTTOM + TOP)
         if self._pointer is not None and self._is_map() and not canvas.exporting:
             place = rounded(self._pointer, self.pixel)
-            cost = landscape.problem.objective.least_cost + float(landscape.excess(np.array(place)))
+            cost = landscape.problem.objective.least_cost + float(landscape.excess(np.array([place]))[0])
             parts = (
                 f"{sub('θ', j)} = {number(value, 9)}" for j, value in zip(landscape.pair, place, strict=True)
             )
@@ -280,5 +302,10 @@ def _widened(box: Matrix, places: Matrix) -> Matrix:
     """Steps that only just overshoot the view are worth seeing."""
     size = box[1] - box[0]
     near = places[(np.abs(places - box.mean(axis=0)) < 0.9 * size).all(axis=1)]
-    corners = np.vstack([box, near - size / 16, near + size / 16])
+    return _enclosing(box, near)
+
+
+def _enclosing(box: Matrix, places: Matrix) -> Matrix:
+    margin = np.ptp(np.vstack([box, places]), axis=0) / 16
+    corners = np.vstack([box, places - margin, places + margin])
     return np.array([corners.min(axis=0), corners.max(axis=0)])

@@ -14,6 +14,7 @@ from core.teaching import glossary
 from core.teaching.lessons import Switch
 from core.teaching.names import BATCHING_NAMES, RULE_NAMES
 from core.training.run import RunView
+from gui.plots.errors import ErrorCurves
 from gui.plots.plot import Plot
 from gui.state.frame import Frame
 from gui.state.lab import Lab
@@ -28,19 +29,31 @@ EXACT = 1e-24  # J* below this share of y² is a perfect fit, which has no place
 
 class Curve(Plot):
     _log_cost = _by_rows = _log_rows = False
+    _errors: ErrorCurves | None = None  # shown in the curve's place
 
     def __init__(self, lab: Lab, theme: Theme) -> None:
         super().__init__("curve", tr("Learning curve"), theme)
         self._lab = lab
         self._subject: Hashable = None
         self._on_ghost: list[Vector] = []  # places in view
-        self._extremes: dict[
-            object, tuple[int, float, float]
-        ] = {}  # by key: iterations seen, lowest J, highest J
+        self._extremes: dict[object, tuple[int, float, float]] = {}  # iterations seen, lowest and highest J
         self.getAxis("left").setToolTip(tip(tr(glossary.COST)))
         self.setAccessibleDescription(tr("Click to go to an iteration."))
 
     def arrange(self, frame: Frame) -> None:
+        if not (frame.on(Switch.SWEEP) and (sweep := frame.sweep)):
+            self._errors = None
+            self._arrange_curve(frame)
+        elif sweep is not self._subject:
+            self._errors, self._subject = ErrorCurves(sweep), sweep
+            self.name(self._errors.title)
+            self.name_axes(self._errors.labels)
+            self.frame_on(self._errors.box)
+            self.reframe()
+            self.renumber()
+
+    def _arrange_curve(self, frame: Frame) -> None:
+        self.name(tr("Learning curve"))
         runs = [shown.run for shown in frame.shown if shown.comparability.costs]
         self._log_cost, self._by_rows = not frame.on(Switch.LINEAR_COST), frame.on(Switch.ROWS_READ)
         # A full batch reads in one step what a stochastic run reads in thousands.
@@ -57,6 +70,8 @@ class Curve(Plot):
             self.renumber()
 
     def numbering(self, axis: int, low: float, high: float, most: float) -> ticks.Ticks:
+        if self._errors:
+            return self._errors.numbering(axis, low, high, most)
         if axis == 1:
             return ticks.logarithmic(low, high, most) if self._log_cost else ticks.linear(low, high, most)
         if self._log_rows:
@@ -69,7 +84,11 @@ class Curve(Plot):
 
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         self.grid(canvas)
-        if frame.run and self._log_cost and _is_exact(frame.run):
+        if self._errors:
+            return
+        if frame.run and not frame.run.problem.objective.has_optimum:
+            canvas.caption(tr("J has no least value"), BOTTOM[:1], self.theme.text)
+        elif frame.run and self._log_cost and _is_exact(frame.run):
             canvas.caption("J* = 0", BOTTOM[:1], self.theme.text)
         elif frame.run:
             least = frame.run.problem.objective.least_cost
@@ -84,7 +103,7 @@ class Curve(Plot):
 
     def hover(self, place: Vector | None) -> None:
         run, text = self.frame and self.frame.run, ""
-        if run and place is not None:
+        if run and place is not None and not self._errors:
             height = float(self._y(np.array(run.problem.objective.least_cost)))
             beside_label = place[0] < self.box[0, 0] + 130 * self.pixel[0] * self.theme.scale
             reach = (25 * self.theme.scale if beside_label else 6) * self.pixel[1]
@@ -93,6 +112,9 @@ class Curve(Plot):
 
     def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
         theme, run = self.theme, frame.run
+        if self._errors and run:
+            self._errors.paint(canvas, run.problem, self.colour(frame))
+            return
         if run and frame.preview and frame.preview.last > frame.iteration:
             canvas.line(
                 self._trace(canvas, frame.preview, frame.iteration, frame.preview.last),
@@ -107,6 +129,9 @@ class Curve(Plot):
                 canvas.line(self._trace(canvas, each, at, each.last), faded(colour, 0.3), 1.2)
             trace = self._trace(canvas, each, 0, at)
             canvas.line(trace, colour, 2.2 if shown.current else 1.6)
+            if each.problem.test:
+                canvas.line(self._trace(canvas, each, 0, at, test=True), colour, 1.6, dashed=True)
+                canvas.mark(self._places(each, np.array([at]), test=True)[0], shown.style, 9, hollow=True)
             if len(trace) == at + 1 <= 50:
                 canvas.dots(trace, colour, 5, apart=6)
             canvas.mark(self._places(each, np.array([at]))[0], shown.style)
@@ -116,20 +141,39 @@ class Curve(Plot):
             canvas.label(self._on_ghost[len(self._on_ghost) // 2], tr("previous run"), theme.muted)
         if run:
             self._paint_changes(canvas, run)
+        if run and run.problem.test:
+            self._name_test_cost(canvas, frame, run)
+
+    def _name_test_cost(self, canvas: Canvas, frame: Frame, run: RunView) -> None:
+        now, least, colour = np.array([frame.iteration]), run.record.least_tested, self.colour(frame)
+        training, tested = (self._places(run, now, test=test)[0] for test in (False, True))
+        above = -1 if tested[1] >= training[1] else 1
+        if 0 < least < frame.iteration or (0 < least == frame.iteration == run.last and run.ended):
+            canvas.mark(
+                place := self._places(run, np.array([least]), test=True)[0], 5, 12, colour=self.theme.text
+            )
+            canvas.label(place, tr("least test cost, at {count}", count=least), self.theme.text, (1, above))
+        canvas.label(tested, tr("test"), colour, (1, above))
+        canvas.label(training, tr("training"), colour, (1, -above))
 
     def click(self, place: Vector, event: Any) -> None:
-        if self.frame and self.frame.run and not self._lab.loading:
+        if self._errors and not self._lab.loading:
+            self._lab.set_settings({self._errors.sweep.swept.value: self._errors.value_at(place[0])})
+            self._lab.runs.when_ready(self._lab.playback.finish)
+        elif self.frame and self.frame.run and not self._lab.loading:
             across = min(max(float(place[0]), 0), 15 if self._log_rows else 1e15)
             self._lab.playback.seek(self._iteration(self.frame.run, across))
 
     def _paint_changes(self, canvas: Canvas, run: RunView) -> None:
         for before, segment in pairwise(run.segments[-9:]):
             old, new = before.settings, segment.settings
-            if (plan := run.plan_at(segment.first)) != run.plan_at(before.first):
+            if (plan := run.plan_at(segment.first)) != run.plan_at(before.first) or new.l2 != old.l2:
                 across = float(self._x(run, np.array(segment.first)))
                 canvas.rule(0, [across], self.theme.faint, 1, dashed=True)
                 text = f"α = {number(plan.alpha_at(segment.first))}"
-                if new.rule != old.rule:
+                if new.l2 != old.l2:
+                    text = f"λ = {number(new.l2)}"
+                elif new.rule != old.rule:
                     text = tr(RULE_NAMES[new.rule])
                 elif new.batching != old.batching:
                     text = tr(BATCHING_NAMES[new.batching])
@@ -149,32 +193,34 @@ class Curve(Plot):
         costs = np.fmin(costs, GREATEST_COST)
         return np.log10(np.maximum(costs, LEAST_COST)) if self._log_cost else costs
 
-    def _places(self, run: RunView, iterations: Indices) -> Matrix:
-        return np.column_stack([self._x(run, iterations), self._y(run.record.costs[iterations])])
+    def _places(self, run: RunView, iterations: Indices, test: bool = False) -> Matrix:
+        return np.column_stack([self._x(run, iterations), self._y(run.record.series(test)[iterations])])
 
-    def _trace(self, canvas: Canvas, run: RunView, first: int, last: int) -> Matrix:
+    def _trace(self, canvas: Canvas, run: RunView, first: int, last: int, test: bool = False) -> Matrix:
         """The stretch in view. A long one goes in buckets, each with its highest and lowest J."""
         if self.zoomed:
             left, right = (self._iteration(run, max(edge, 0)) for edge in canvas.box[:, 0].tolist())
             first, last = min(max(first, left - 1), last), max(min(last, right + 1), first)
         if last - first <= 200:
-            return self._places(run, np.arange(first, last + 1))
+            return self._places(run, np.arange(first, last + 1), test)
         # Descent is steepest at first, and a log axis spreads the start out, so it gets buckets of its own.
         cuts = [3, 12, *(10**k for k in range(2, 8) if self._log_rows)]
         edges = [first, *(cut for cut in cuts if first < cut < last), last]
-        parts = [self._places(run, np.array([first]))]
+        parts = [self._places(run, np.array([first]), test)]
         for start, stop in pairwise(edges):
             width = float(np.diff(self._x(run, np.array([start, stop])))[0] * canvas.scale[0])
-            starts, lows, highs = run.record.envelope(start, stop, max(1, min(int(width / 4), 100)))
+            starts, lows, highs = run.record.envelope(start, stop, max(1, min(int(width / 4), 100)), test)
             ends = np.column_stack([np.maximum(starts, start), np.append(starts[1:] - 1, stop)])
-            rising = run.record.costs[ends[:, :1]] < run.record.costs[ends[:, 1:]]
+            rising = run.record.series(test)[ends[:, :1]] < run.record.series(test)[ends[:, 1:]]
             costs = np.where(rising, np.column_stack([lows, highs]), np.column_stack([highs, lows]))
             parts.append(np.column_stack([self._x(run, ends.ravel()), self._y(costs.ravel())]))
-        return np.vstack([*parts, self._places(run, np.array([last]))])
+        return np.vstack([*parts, self._places(run, np.array([last]), test)])
 
     def _seen(self, run: RunView) -> tuple[int, float, float]:
         counted, low, high = self._extremes.get(run.key, (0, math.inf, 0.0))
         costs = np.fmin(run.record.costs[counted:], GREATEST_COST)
+        if (tested := run.record.test_costs) is not None:
+            costs = np.append(costs, np.fmin(tested[counted:], GREATEST_COST))
         return run.last, min(low, float(costs.min())), max(high, float(costs.max()))
 
     def _framing(self, runs: list[RunView]) -> Matrix:
@@ -197,8 +243,12 @@ class Curve(Plot):
             high = math.log10(high)
             floors = [run.problem.objective.least_cost for run in runs if not _is_exact(run)]
             low = math.log10(max(min(floors), LEAST_COST)) if floors else high
+            if lowest < min(floors, default=0) * 0.999:  # a test cost, or J under an earlier penalty
+                low = max(low - 2, math.floor(4 * math.log10(max(lowest, LEAST_COST))) / 4)
             if len(floors) < len(runs):
-                low = min(low, max(high - 40, 4 * math.floor(math.log10(max(lowest, LEAST_COST)) / 4 - 0.25)))
+                jump = 4 if runs[0].problem.objective.is_bowl else 1  # decades
+                reached = jump * math.floor(math.log10(max(lowest, LEAST_COST)) / jump - 0.25)
+                low = min(low, max(high - 40, reached))
             high = max(high, low + 0.1)
         return np.array(
             [[-0.025 * right, low - 0.13 * (high - low)], [1.025 * right, high + 0.07 * (high - low)]]

@@ -8,31 +8,35 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 
-from core.data.edits import delete_rows, put
-from core.data.table import Table
-from core.maths.cost import Indices, Matrix, Vector
+from core.data.edits import delete_rows
+from core.maths.cost import Matrix, Vector
 from core.messages import shortened, tr
-from core.notation import equation, exact, number
+from core.notation import equation, number
 from core.teaching.explain import Working
-from core.teaching.lessons import Tab
-from core.teaching.model import importance
+from core.teaching.lessons import Switch, Tab
+from core.teaching.model import importance, linear_name
 from core.training.dataset import Dataset
+from gui.plots.classes import Plane, Probabilities
 from gui.plots.plot import Plot, rounded, still_suits
-from gui.plots.projection import MOST_POINTS, Model, Projection, rows_in
+from gui.plots.projection import MOST_POINTS, AgainstActual, AgainstFeature, Fitted, Projection, Residuals
+from gui.plots.sketching import Sketching
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.theme import Theme, faded
-from gui.widgets.canvas import BOTTOM, MOST_ROUND_DOTS, TOP, Canvas
+from gui.widgets import ticks
+from gui.widgets.canvas import BOTTOM, CENTRE, MOST_ROUND_DOTS, TOP, Canvas
 
 GRIP = 9  # pixels
 MOST_TERMS = 6
 
 
 class Fit(Plot):
+    _projection: Projection | None = None
+
     def __init__(self, lab: Lab, theme: Theme) -> None:
         super().__init__("fit", tr("Fitted line"), theme)
         self._lab = lab
-        self._projection: Projection | None = None
+        self._subject: Hashable = None
         self._wanted = self.box
         self._extras: Hashable = None
         self._held: tuple[object, int] | None = None  # the gesture, and the table row being dragged
@@ -46,24 +50,27 @@ class Fit(Plot):
 
     def arrange(self, frame: Frame) -> None:
         if not (run := frame.run):
-            self._projection, experiment = None, self._lab.document.experiment
-            x, y = (experiment.table.columns[j].label for j in self._editable_columns() or (0, -1))
-            self.name_axes((x, y) if self._editable_columns() else ("", ""))
-            if not len(experiment.table):
-                self._wanted = np.array([[0.0, 0.0], [10.0, 10.0]])
+            self._projection, table, sketching = None, self._lab.document.experiment.table, self._sketching()
+            x, y = (table.columns[j].label for j in sketching.axes) if sketching else ("", "")
+            self.name_axes((x, y))
+            if not len(table):
+                one_or_zero = sketching and sketching.classes and len(sketching.features) == 1
+                self._wanted = np.array(
+                    [[0.0, -0.2], [10.0, 1.2]] if one_or_zero else [[0.0, 0.0], [10.0, 10.0]]
+                )
                 self.frame_on(self._wanted)
             return
         old, data, new_x = self._projection, run.problem.data, frame.options.new_x
-        feature = 0 if len(data.names) == 1 else frame.options.feature
-        self.name(tr("Predicted against actual") if feature is None else tr("Fitted line"))
-        same = old is not None and old.data is data and old.feature == feature
+        subject = data, frame.options.feature, frame.on(Switch.RESIDUALS)
+        same, self._subject = old is not None and subject == self._subject, subject
         extras = None if new_x is None or frame.options.tab != Tab.PREDICT else new_x.tobytes()
         if same and extras == self._extras:
             return
-        new = self._projection = old if old and same else Projection(data, feature)
+        new = self._projection = old if old and same else _projection(*subject)
+        self.name(tr(new.title))
         self.name_axes(new.labels())
-        early = Model.of(run, 0), Model(run.problem, Working(run, 0).after)
-        wanted, essentials = new.framing(Model.best(run.problem), early, new_x if extras else None)
+        early = [Fitted.of(run, 0), Fitted(run.problem, Working(run, 0).after)] if not data.classes else []
+        wanted, essentials = new.framing(Fitted.best(run.problem), early, new_x if extras else None)
         alike = old is not None and (old.labels(), extras) == (new.labels(), self._extras)
         self._extras = extras
         # A few points clicked into an empty plot must not make it jump about.
@@ -75,58 +82,78 @@ class Fit(Plot):
             self._wanted = wanted
             self.frame_on(wanted)
             self.reframe()
+        self.renumber()
+
+    def numbering(self, axis: int, low: float, high: float, most: float) -> ticks.Ticks:
+        return (self._projection and self._projection.numbering(axis)) or super().numbering(
+            axis, low, high, most
+        )
 
     def backdrop_key(self, frame: Frame) -> Hashable:
-        return self._projection
+        return self._projection, frame.run and frame.run.problem
 
     def paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         self.grid(canvas)
         if (projection := self._projection) and frame.run:
-            best = Model.best(frame.run.problem)
-            if projection.still:
-                self._paint_points(canvas, projection.points(projection.drawn_rows, best))
-            canvas.line(projection.line(best, canvas.box), self.theme.text, 1.2, dashed=True)
+            best = Fitted.best(frame.run.problem)
+            for rows in projection.drawn if projection.still else ():
+                projection.paint_points(canvas, rows, best)
+            if best.problem.objective.has_optimum or not projection.follows_model:
+                for line in projection.lines(best, canvas.box):
+                    canvas.line(line, self.theme.text, 1.2, dashed=True)
 
     def paint_moving(self, canvas: Canvas, frame: Frame) -> None:
         if not ((projection := self._projection) and (run := frame.run)):
             return
-        data, theme, model = projection.data, self.theme, Model.of(run, frame.iteration)
-        points = projection.points(projection.moving_rows, model)
-        colour = self.colour(frame)
-        if data.size <= MOST_ROUND_DOTS:  # on only some points, they would look like flagged outliers
+        size, model, colour = projection.data.size, Fitted.of(run, frame.iteration), self.colour(frame)
+        projection.paint_ground(canvas, model)
+        # On only some of the points, residuals would look like flagged outliers.
+        if size <= MOST_ROUND_DOTS and projection.has_residuals:
+            points = projection.points(projection.moving[0], model)
             canvas.segments(
-                points, projection.on_line(points, model), faded(colour, 0.6 if data.size < 60 else 0.22)
+                points, projection.on_line(points, model), faded(colour, 0.6 if size < 60 else 0.22)
             )
-        if not projection.still:
-            self._paint_points(canvas, points)
+        for rows in () if projection.still else projection.moving:
+            projection.paint_points(canvas, rows, model)
         for k, shown in enumerate(frame.pinned):
-            if shown.comparability.paths:
-                theirs = Model.of(shown.run, shown.at(frame.cursor))
+            if shown.comparability.curves:
+                theirs = Fitted.of(shown.run, shown.at(frame.cursor))
                 self._paint_pinned(canvas, projection, theirs, shown.style, 0.95 - 0.06 * k)
-        if projection.feature is not None:
-            canvas.line(projection.line(model, canvas.box), colour, 2.4)
+        lines = projection.lines(model, canvas.box) if projection.follows_model else []
+        for line in lines:
+            canvas.line(line, colour, 2.4)
         self._paint_highlights(canvas, frame, projection, model)
-        self._paint_captions(canvas, projection, model, colour)
+        self._paint_captions(canvas, projection, model)
+        if not isinstance(projection, Plane):
+            _say_where(canvas, lines[0] if lines else projection.points(projection.moving[0], model), colour)
         if frame.options.new_x is not None and frame.options.tab == Tab.PREDICT:
-            place, value = projection.prediction(frame.options.new_x, model)
-            canvas.rule(0, [place[0]], theme.accent, 1, dashed=True)
-            canvas.mark(
-                projection.prediction(frame.options.new_x, Model.best(run.problem))[0],
-                5,
-                12,
-                hollow=True,
-                colour=theme.text,
-            )
-            canvas.mark(place, 5, 14, colour=theme.accent)
-            canvas.label(place, f" y* = {number(value)} ", theme.accent, (-1, -1))
+            self._paint_prediction(canvas, projection, model, frame.options.new_x)
+
+    def _paint_prediction(
+        self, canvas: Canvas, projection: Projection, model: Fitted, inputs: Vector
+    ) -> None:
+        theme, place = self.theme, projection.prediction(inputs, model)
+        canvas.rule(0, [place[0]], theme.accent, 1, dashed=True)
+        if model.problem.objective.has_optimum:
+            best = projection.prediction(inputs, Fitted.best(model.problem))
+            canvas.mark(best, 5, 12, hollow=True, colour=theme.text)
+        canvas.mark(place, 5, 14, colour=theme.accent)
+        symbol = "h" if projection.data.classes else "y*"
+        canvas.label(place, f" {symbol} = {number(float(model.h(inputs)))} ", theme.accent, (-1, -1))
 
     def empty_text(self) -> str:
-        return tr("Double-click to add a point.") if self._editable_columns() else super().empty_text()
+        return self._adding_hint() or super().empty_text()
+
+    def _adding_hint(self) -> str:
+        if (sketching := self._sketching()) and len(sketching.features) == 2:
+            zero, one = (shortened(name, 12) for name in sketching.classes)
+            return tr("Double-click to add a “{zero}”, with Shift for a “{one}”.", zero=zero, one=one)
+        return tr("Double-click to add a point.") if sketching else ""
 
     def click(self, place: Vector, event: Any) -> None:
         row, view = self._row_at(place), self._lab.view
         if event.button() == Qt.MouseButton.RightButton:
-            if row is not None and self._editable_columns():
+            if row is not None and self._sketching():
                 self._lab.edit_table(partial(delete_rows, spans=[range(row, row + 1)]))
         elif row is not None:
             adding = event.modifiers() & (
@@ -135,12 +162,13 @@ class Fit(Plot):
             kept = view.options.selected if adding else ()
             view.set(selected=kept if any(row in span for span in kept) else (*kept, range(row, row + 1)))
         elif event.double():
-            self._put(len(self._lab.document.experiment.table), place, None)
+            shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._put(len(self._lab.document.experiment.table), place, None, second_class=shifted)
         else:
             view.set(selected=())
 
     def drag(self, origin: Vector, place: Vector, event: Any) -> bool:
-        if event.isStart() and self._editable_columns() and (row := self._row_at(origin)) is not None:
+        if event.isStart() and self._sketching() and (row := self._row_at(origin)) is not None:
             self._held = object(), row
         if not self._held:
             return False
@@ -152,29 +180,23 @@ class Fit(Plot):
 
     def hover(self, place: Vector | None) -> None:
         row = self._held[1] if self._held else None if place is None else self._row_at(place)
-        grips = row is not None and self._editable_columns()
+        grips = row is not None and self._sketching()
         self.area.setCursor(Qt.CursorShape.OpenHandCursor if grips else Qt.CursorShape.ArrowCursor)
         if (row, place is not None) != (self._hovered, self._hinting):
             self._hovered, self._hinting = row, place is not None
             self._lab.view.set(hovered=row)
 
-    def _editable_columns(self) -> tuple[int, int] | None:
-        experiment = self._lab.document.experiment
-        columns = (*experiment.roles.features, experiment.roles.target)
-        usable = len(columns) == 2 and columns[1] >= 0 and not self._lab.loading
-        return (
-            (columns[0], columns[1])
-            if usable and all(experiment.table.columns[j].numeric for j in columns)
-            else None
-        )
+    def _sketching(self) -> Sketching | None:
+        projection = self._projection
+        if self._lab.loading or (projection and not projection.still):
+            return None
+        return Sketching.of(self._lab.document.experiment, projection.data if projection else None)
 
-    def _put(self, row: int, place: Vector, gesture: object) -> None:
-        def edit(table: Table) -> Table:
-            for column, value in zip(columns or (), rounded(place, self.pixel), strict=True):
-                table = put(table, row, column, [[exact(value)]])
-            return table
-
-        if columns := self._editable_columns():
+    def _put(self, row: int, place: Vector, gesture: object, *, second_class: bool = False) -> None:
+        if sketching := self._sketching():
+            edit = partial(
+                sketching.put, row=row, place=rounded(place, self.pixel), second_class=second_class
+            )
             self._lab.edit_table(edit, gesture)
 
     def _row_at(self, place: Vector) -> int | None:
@@ -185,91 +207,108 @@ class Fit(Plot):
             or projection.data.table is not self._lab.document.experiment.table
         ):
             return None
-        rows = projection.drawn_rows
+        model = Fitted.of(frame.run, frame.iteration)
+        points = np.vstack([projection.points(rows, model) for rows in projection.drawn])
         with np.errstate(all="ignore"):
-            gaps = np.hypot(
-                *((projection.points(rows, Model.of(frame.run, frame.iteration)) - place) / self.pixel).T
-            )
+            gaps = np.hypot(*((points - place) / self.pixel).T)
         nearest = int(np.nan_to_num(gaps, nan=np.inf).argmin())
-        return int(projection.data.used[rows[nearest]]) if gaps[nearest] < GRIP * self.theme.scale else None
-
-    def _paint_points(self, canvas: Canvas, points: Matrix) -> None:
-        size, opacity = (
-            (7.5, 1.0) if len(points) < 60 else (4.5, 0.75) if len(points) <= MOST_ROUND_DOTS else (2, 0.5)
-        )
-        canvas.dots(points, faded(self.theme.points, opacity), size)
+        used = np.concatenate([rows.used for rows in projection.drawn])
+        return int(used[nearest]) if gaps[nearest] < GRIP * self.theme.scale else None
 
     def _paint_pinned(
-        self, canvas: Canvas, projection: Projection, model: Model, style: int, along: float
+        self, canvas: Canvas, projection: Projection, model: Fitted, style: int, along: float
     ) -> None:
-        colour = self.theme.runs[style]
-        if projection.feature is not None:
-            left, right = projection.line(model, canvas.box)
-            canvas.line([left, right], colour, 1.6)
-            with np.errstate(all="ignore"):
-                canvas.mark(left + (right - left) * along, style, 9)
+        if not projection.follows_model:
+            points = projection.points(projection.moving[0], model)
+            for point in points[:: len(points) // 30 + 1]:
+                canvas.mark(point, style, 7)
             return
-        for point in projection.points(
-            projection.moving_rows[:: len(projection.moving_rows) // 30 + 1], model
-        ):
-            canvas.mark(point, style, 7)
+        for line in projection.lines(model, canvas.box):
+            canvas.line(line, self.theme.runs[style], 1.6)
+            with np.errstate(all="ignore"):
+                places = np.linspace(line[0], line[1], 101) if len(line) == 2 else line
+                if len(seen := places[((places >= canvas.box[0]) & (places <= canvas.box[1])).all(axis=1)]):
+                    canvas.mark(seen[round(along * (len(seen) - 1))], style, 9)
 
-    def _paint_highlights(self, canvas: Canvas, frame: Frame, projection: Projection, model: Model) -> None:
+    def _paint_highlights(self, canvas: Canvas, frame: Frame, projection: Projection, model: Fitted) -> None:
         data, theme, options = projection.data, self.theme, frame.options
         batch = frame.working.batch if frame.working else None
         hovered = () if options.hovered is None else (range(options.hovered, options.hovered + 1),)
-        groups: list[tuple[Indices | None, str]] = [
-            (None if batch is None else batch[:MOST_POINTS], self.colour(frame)),
-            (rows_in(data, options.selected) if options.selected else None, theme.accent),
-            (rows_in(data, hovered) if hovered else None, theme.text),
+        groups = [
+            (
+                [] if batch is None else [projection.sample(data.train, batch[:MOST_POINTS])],
+                self.colour(frame),
+            ),
+            (projection.selected(options.selected), theme.accent),
+            (projection.selected(hovered), theme.text),
         ]
-        for rows, colour in groups:
-            if rows is not None and len(rows):
-                points = projection.points(rows, model)
-                if len(rows) <= 64:
-                    canvas.segments(
-                        points, projection.on_line(points, model), colour, 2 if len(rows) < 9 else 1
-                    )
-                canvas.dots(points, colour, 11 if len(rows) < 9 else 7 if len(rows) <= MOST_ROUND_DOTS else 3)
+        for rows, colour in ((rows, colour) for samples, colour in groups for rows in samples if len(rows.y)):
+            points, count = projection.points(rows, model), len(rows.y)
+            if count <= 64 and projection.has_residuals:
+                canvas.segments(points, projection.on_line(points, model), colour, 2 if count < 9 else 1)
+            size = 11 if count < 9 else 7 if count <= MOST_ROUND_DOTS else 3
+            canvas.dots(points, colour, size, hollow=rows.held_out)
 
-    def _paint_captions(self, canvas: Canvas, projection: Projection, model: Model, colour: str) -> None:
-        data, best = projection.data, model.problem.least_squares
-        rising = projection.feature is None or best[projection.feature + 1] >= 0
-        top, bottom = (TOP, BOTTOM[::-1]) if rising else (TOP[::-1], BOTTOM)
-        weights = model.problem.scaler.weights(model.theta)
-        canvas.caption(_equation(data, weights, best, canvas), top, self.theme.text)
-        dashed = (
-            tr("dashed: a perfect prediction") if projection.feature is None else tr("dashed: least squares")
-        )
-        canvas.caption(dashed, bottom)
-        drawn = len(projection.drawn_rows)
-        if drawn < data.size:
-            canvas.caption(tr("{shown:,} of {count:,} points", shown=drawn, count=data.size), bottom)
-        if self._hinting and self._editable_columns() and not canvas.exporting:
+    def _paint_captions(self, canvas: Canvas, projection: Projection, model: Fitted) -> None:
+        data, problem = projection.data, model.problem
+        falling = isinstance(projection, AgainstFeature) and problem.best_weights[projection.feature + 1] < 0
+        top, bottom = (TOP[::-1], BOTTOM) if falling else (TOP, BOTTOM[::-1])
+        weights = problem.scaler.weights(model.theta)
+        canvas.caption(_equation(data, weights, problem.best_weights, canvas), top, self.theme.text)
+        notes = [tr(projection.guide)] if projection.guide else []
+        if projection.follows_model and problem.objective.has_optimum:
+            notes.append(
+                tr("dashed: least squares") if problem.least_squares is problem else tr("dashed: optimum")
+            )
+        if data.test:
+            notes.append(tr("hollow: test rows"))
+        if notes:
+            canvas.caption("   ".join(notes), bottom)
+        if isinstance(projection, Plane):
+            canvas.legend(projection.key, self.theme.classes)
+        if (drawn := sum(len(rows.y) for rows in projection.drawn)) < projection.count:
+            canvas.caption(tr("{shown:,} of {count:,} points", shown=drawn, count=projection.count), bottom)
+        if self._hinting and self._sketching() and not canvas.exporting:
             hint = (
-                tr("Double-click to add a point.")
+                self._adding_hint()
                 if self._hovered is None
                 else tr("Drag to move it. Right-click to remove it.")
             )
             canvas.caption(hint, bottom, self.theme.accent)
-        heights = (
-            projection.points(projection.moving_rows[::8], model)
-            if projection.feature is None
-            else projection.line(model, canvas.box)
-        )[:, 1]
-        if (heights < canvas.box[0, 1]).all():
-            canvas.caption(tr("↓ The model lies below this view."), bottom, colour)
-        elif (heights > canvas.box[1, 1]).all():
-            canvas.caption(tr("↑ The model lies above this view."), top, colour)
+
+
+def _projection(data: Dataset, feature: int | None, residuals: bool) -> Projection:
+    inputs = len(data.terms.input_names)
+    if residuals:
+        return Residuals(data)
+    if inputs == 1:
+        return AgainstFeature(data, 0)
+    if data.classes:
+        return Plane(data) if inputs == 2 else Probabilities(data)
+    return AgainstActual(data) if feature is None else AgainstFeature(data, feature)
+
+
+def _say_where(canvas: Canvas, places: Matrix, colour: str) -> None:
+    if (places[:, 1] < canvas.box[0, 1]).all():
+        canvas.caption(tr("↓ The model lies below this view."), BOTTOM[::-1], colour)
+    elif (places[:, 1] > canvas.box[1, 1]).all():
+        canvas.caption(tr("↑ The model lies above this view."), TOP, colour)
+    elif not ((places >= canvas.box[0]) & (places <= canvas.box[1])).all(axis=1).any() and len(places) > 2:
+        canvas.caption(tr("The points are still outside this view."), CENTRE, colour)
 
 
 def _equation(data: Dataset, weights: Vector, best: Vector, canvas: Canvas) -> str:
     """As many of the largest terms as fit on about two lines. A line breaks only before a term."""
     ranked = np.argsort(-np.abs(importance(data, best)), kind="stable")  # at the optimum, so they stay put
+    if data.terms.degree > 1:
+        ranked = np.arange(len(ranked))
     for count in range(min(len(ranked), MOST_TERMS), 0, -1):
         kept = np.sort(ranked[:count])
         names = [shortened(data.names[j], 24) for j in kept]
-        text = equation(shortened(data.target, 24), names, [weights[0], *weights[1:][kept]])
-        if canvas.painter.fontMetrics().horizontalAdvance(text) < 1.7 * canvas.rect.width():
+        text = equation(shortened(linear_name(data), 24), names, [weights[0], *weights[1:][kept]])
+        if (
+            canvas.painter.fontMetrics().horizontalAdvance(text)
+            < (1.7 if data.terms.degree == 1 else 0.85) * canvas.rect.width()
+        ):
             break
     return re.sub(r" (?![+−] )", "\u00a0", text if count == len(ranked) else text + " + …")

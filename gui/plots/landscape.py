@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.maths.cost import Indices, Matrix, Vector
-from core.maths.rings import ellipse, half_widths
+from core.maths.rings import Section
 from core.maths.scaling import Scaling
 from core.messages import shortened, tr
 from core.notation import sub
@@ -36,14 +36,23 @@ class Landscape:
         self.centre: Vector = problem.objective.optimum[self.columns]
 
     @cached_property
-    def profile(self) -> Matrix:
-        return self.problem.objective.curvature.profile(self.pair)
+    def section(self) -> Section:
+        return self.problem.objective.section(self.pair)
+
+    @property
+    def unpenalised(self) -> Vector | None:
+        """The least-squares point, where a penalty has pulled the optimum away from it."""
+        plain = self.problem.least_squares
+        return plain.objective.optimum[self.columns] if plain and plain is not self.problem else None
 
     def excess(self, places: Matrix) -> Vector:
         """J − J* at each place, with the other parameters at their best."""
         with np.errstate(all="ignore"):
-            squares: Vector = (((places - self.centre) @ self.profile.T) ** 2).sum(axis=-1)
-        return squares
+            return self.section.excess(places - self.centre)
+
+    def paint_optimum(self, canvas: Canvas, lift: Lift) -> None:
+        if self.problem.objective.has_optimum:
+            canvas.mark(lift(self.centre[None])[0], 6, 10, colour=canvas.theme.text)
 
     def places(self, run: RunView, iterations: Indices | list[int]) -> Matrix:
         return self.convert(run, run.record.thetas[iterations])
@@ -66,7 +75,7 @@ class Landscape:
         if (reach <= 1e-9 * natural).all() or not 0 < level < np.inf:
             reach = np.maximum(reach, natural / 2)
             level = float(self.excess(self.centre + np.diag(reach)).max()) or 1.0
-        widths = half_widths(self.profile, level)
+        widths = self.section.half_widths(level)
         widths = np.where(np.isfinite(widths), widths, 2 * np.maximum(reach, natural / 4))
         if not whole:  # all of a long thin ring would shrink the path to a speck
             widths *= min(1.0, 1.25 * float((reach / widths).max()))
@@ -79,8 +88,9 @@ class Landscape:
         rect, theme = canvas.rect, canvas.theme
         corners = np.array([(x, y) for x in (rect.left(), rect.right()) for y in (rect.top(), rect.bottom())])
         with np.errstate(all="ignore"):
-            profile, centre = self.profile / canvas.scale / np.sqrt(anchor), canvas.pixels(self.centre)
-            highest = (((corners - centre) @ profile.T) ** 2).sum(axis=1).max()
+            corners = corners - (centre := canvas.pixels(self.centre))
+            highest = self.section.excess(corners / canvas.scale).max() / anchor
+            profile = self.section.profile / canvas.scale / np.sqrt(anchor)
         if not 1e-250 < highest < 1e250:
             return
         first = np.ceil(np.log(highest) / np.log(RING_RATIO))
@@ -88,7 +98,8 @@ class Landscape:
         levels = levels[levels > (7 * np.linalg.norm(profile, 2)) ** 2]
         for k, level in enumerate(levels.tolist(), 1):
             ground = blend(theme.surface, theme.valley, (k / len(levels)) ** 1.3)
-            canvas.fill(ellipse(profile, centre, level, corners), ground, faded(theme.points, 0.28))
+            ring = centre + self.section.ring(level * anchor, canvas.scale, corners, 64)
+            canvas.fill(ring, ground, faded(theme.points, 0.28))
 
     def paint_path(self, canvas: Canvas, shown: Shown, cursor: int, lift: Lift) -> None:
         run, style, marks = shown.run, shown.style, landmarks(shown.at(cursor))
@@ -126,7 +137,7 @@ class Landscape:
 
 def first_steps(run: RunView) -> RunView:
     probe = run.cut(0)
-    if request := probe.request(20, 0.003, past_end=True):
+    if not run.problem.is_slow and (request := probe.request(20, 0.003, past_end=True)):
         probe.extend(advance(request))
     return probe
 

@@ -194,7 +194,7 @@ class Plot(pg.PlotWidget):
                 self.paint_moving(canvas, frame)
                 if self._with_legend and frame.pinned:
                     entries = [
-                        (shown.name, shown.style) for shown in frame.shown if shown.comparability.paths
+                        (shown.name, shown.style) for shown in frame.shown if shown.comparability.curves
                     ]
                     canvas.legend(entries)
             elif frame.trouble:

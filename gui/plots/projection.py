@@ -1,122 +1,256 @@
-"""Rows of any number of features as points in a plane."""
+"""Rows of any number of features as points in a plane. Each way of doing so is a `Projection`."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from core.maths.batches import spread_rows
 from core.maths.cost import Indices, Matrix, Vector
-from core.messages import shortened, tr
-from core.training.dataset import Dataset
+from core.messages import later, shortened, tr
+from core.teaching.model import predicted_name
+from core.training.dataset import Dataset, Rows
 from core.training.problem import Problem
 from core.training.run import RunView
+from gui.theme import faded
+from gui.widgets import ticks
+from gui.widgets.canvas import MOST_ROUND_DOTS, Canvas
 
 MOST_POINTS = 1000  # that move with every step
 MOST_STILL_POINTS = 10_000
+CURVE_POINTS = 161
 
 
-class Model(NamedTuple):
+class Fitted(NamedTuple):
     """A θ, with the problem whose scaling it belongs to."""
 
     problem: Problem
     theta: Vector
 
     @classmethod
-    def of(cls, run: RunView, iteration: int) -> "Model":
+    def of(cls, run: RunView, iteration: int) -> "Fitted":
         return cls(run.problem, run.record.thetas[iteration])
 
     @classmethod
-    def best(cls, problem: Problem) -> "Model":
+    def best(cls, problem: Problem) -> "Fitted":
         return cls(problem, problem.objective.optimum)
 
-    def h(self, features: Matrix) -> Vector:
-        return self.problem.predict(self.theta, features)
+    def h(self, inputs: Matrix) -> Vector:
+        return self.problem.predict(self.theta, inputs)
+
+
+class Sample(NamedTuple):
+    """Some rows to draw."""
+
+    inputs: Matrix
+    y: Vector
+    used: Indices
+    held_out: bool = False
 
 
 class Projection:
-    """Against one `feature`, less the others' effect on y; or, with None, predicted against actual."""
+    """It says where each row goes, and what lines stand for a model."""
 
-    def __init__(self, data: Dataset, feature: int | None) -> None:
-        self.data, self.feature = data, feature
-        self.still = len(data.names) == 1  # the points do not depend on the model
-        self.moving_rows = _spread(data.size, MOST_POINTS)  # few enough to draw at every step
-        self.drawn_rows = _spread(data.size, MOST_STILL_POINTS) if self.still else self.moving_rows
-        self._moving = data.features[self.moving_rows], data.y[self.moving_rows]
+    title: str
+    guide: str = ""  # what the dashed lines are
+    still: bool = False  # the points do not depend on the model
+    follows_model: ClassVar[bool] = False  # the lines are the model's, and not fixed guides
+    has_residuals: ClassVar[bool] = True
+    most_still: ClassVar[int] = MOST_STILL_POINTS
+
+    def __init__(self, data: Dataset) -> None:
+        self.data, self.target = data, data.table.columns[data.roles.target].label
+        self.low, self.high = map(data.terms.inputs, (data.statistics.low, data.statistics.high))
+        self.count = data.size + (len(data.test.y) if data.test else 0)
+        self.moving = self._samples(MOST_POINTS)  # few enough to draw at every step
+        self.drawn = self._samples(self.most_still) if self.still else self.moving
 
     def labels(self) -> tuple[str, str]:
-        data, columns = self.data, self.data.table.columns
-        target = columns[data.roles.target].label
-        if self.feature is None:
-            return tr("actual {target}", target=target), tr("predicted {target}", target=target)
-        column = columns[data.sources[self.feature]]
-        name = column.label if column.numeric else data.names[self.feature]
-        return name, target if self.still else tr(
-            "{target}, other features removed", target=shortened(target, 20)
+        raise NotImplementedError
+
+    def points(self, rows: Sample, model: Fitted) -> Matrix:
+        raise NotImplementedError
+
+    def lines(self, model: Fitted, box: Matrix) -> list[Matrix]:
+        return [self.on_line(box, model)]
+
+    def on_line(self, points: Matrix, model: Fitted) -> Matrix:
+        """The places on the line straight above or below some points: the other ends of their residuals."""
+        raise NotImplementedError
+
+    def prediction(self, inputs: Vector, model: Fitted) -> Vector:
+        """Where to mark a new row."""
+        return np.array(
+            self.points(Sample(inputs[None], model.h(inputs[None]), np.zeros(1, np.intp)), model)[0]
         )
 
-    def points(self, rows: Indices, model: Model) -> Matrix:
-        x, y = self._moving if rows is self.moving_rows else (self.data.features[rows], self.data.y[rows])
-        if self.feature is None:
-            return np.column_stack([y, model.h(x)])
-        across = x[:, self.feature]
-        with np.errstate(all="ignore"):
-            return np.column_stack(
-                [across, y if self.still else y - model.h(x) + self._height(across, model)]
-            )
+    def numbering(self, axis: int) -> ticks.Ticks | None:
+        """For an axis that is not one of numbers."""
+        return None
 
-    def on_line(self, points: Matrix, model: Model) -> Matrix:
-        """The places on the line straight above or below some points: the other ends of their residuals."""
-        return np.column_stack([points[:, 0], self._height(points[:, 0], model)])
+    def paint_ground(self, canvas: Canvas, model: Fitted) -> None:
+        """Whatever lies under the lines."""
 
-    def line(self, model: Model, box: Matrix) -> Matrix:
-        return self.on_line(box, model)
+    def paint_points(self, canvas: Canvas, rows: Sample, model: Fitted) -> None:
+        size, opacity = (
+            (7.5, 1.0) if self.count < 60 else (4.5, 0.75) if self.count <= MOST_ROUND_DOTS else (2, 0.5)
+        )
+        points, theme = self.points(rows, model), canvas.theme
+        groups = [(points, theme.points)]
+        if self.data.classes:
+            groups = [(points[rows.y == k], colour) for k, colour in enumerate(theme.classes)]
+        for places, colour in groups:
+            if rows.held_out:
+                canvas.dots(places, colour, size + 2.5, hollow=True)
+            else:
+                canvas.dots(places, faded(colour, opacity), size)
 
-    def prediction(self, new_x: Vector, model: Model) -> tuple[Vector, float]:
-        """Where to mark y*, and its value."""
-        value = float(model.h(new_x))
-        return np.array([value if self.feature is None else new_x[self.feature], value]), value
-
-    def framing(self, best: Model, early: Sequence[Model], new_x: Vector | None) -> tuple[Matrix, Matrix]:
+    def framing(self, best: Fitted, early: Sequence[Fitted], new_x: Vector | None) -> tuple[Matrix, Matrix]:
         """A view of the data, and of the `early` models if they are near; and the corners that must show."""
-        data, j = self.data, self.feature
-        y_range = [data.y_statistics.low[0], data.y_statistics.high[0]]
-        x_range = y_range if j is None else [data.statistics.low[j], data.statistics.high[j]]
-        places = [np.column_stack([x_range, y_range]), self.points(self.moving_rows, best)]
+        every = np.nan_to_num(np.vstack(self._essentials(best)), posinf=1e200, neginf=-1e200)
         if new_x is not None:
-            places.append(self.prediction(new_x, best)[0][None])
-        every = np.nan_to_num(np.vstack(places), posinf=1e200, neginf=-1e200)
+            place = np.nan_to_num(self.prediction(new_x, best), posinf=1e200, neginf=-1e200)
+            every = np.vstack([every, place])
         essentials = np.array([every.min(axis=0), every.max(axis=0)])
-        box, ends = essentials.copy(), essentials[:, 0]
+        box = essentials.copy()
         with np.errstate(all="ignore"):
-            heights = np.ravel(
-                [
-                    self._height(ends, model) if self.still else model.h(data.statistics.mean)
-                    for model in early
-                ]
-            )
+            heights = np.ravel([self._early_heights(model, essentials) for model in early])
             near = heights[np.abs(heights - box[:, 1].mean()) < 2.5 * (box[1, 1] - box[0, 1])]
         box[:, 1] = near.min(initial=box[0, 1]), near.max(initial=box[1, 1])
         span = np.where(box[1] > box[0], box[1] - box[0], np.where(box[0] != 0, np.abs(box[0]), 1.0) * 5)
         return box + span * np.array([[-0.07, -0.13], [0.07, 0.14 if self.still else 0.32]]), essentials
 
-    def _height(self, across: Vector, model: Model) -> Vector:
-        """The line's, with the other features at their means."""
-        if self.feature is None:
-            return across
-        rows = np.tile(self.data.statistics.mean, (len(across), 1))
+    def sample(self, rows: Rows, indices: Indices) -> Sample:
+        features, y, used = rows.take(indices)
+        return Sample(self.data.terms.inputs(features), y, used, rows.used is not self.data.used)
+
+    def selected(self, spans: Sequence[range]) -> list[Sample]:
+        """The rows among some spans of the table, thinned if there are too many to draw."""
+        samples = []
+        for rows in filter(None, (self.data.train, self.data.test) if spans else ()):
+            edges = np.searchsorted(rows.used, [(span.start, span.stop) for span in spans[:MOST_POINTS]])
+            stride = int((edges[:, 1] - edges[:, 0]).sum()) // MOST_POINTS + 1
+            samples.append(
+                self.sample(rows, np.concatenate([np.arange(a, b, stride) for a, b in edges.tolist()]))
+            )
+        return samples
+
+    def input_label(self, j: int) -> str:
+        variable = self.data.input_variables[j]
+        column = self.data.table.columns[variable.column]
+        return column.label if column.numeric else self.data.terms.input_names[j]
+
+    def _samples(self, most: int) -> list[Sample]:
+        share = 1 if self.count <= 2 * most else most / self.count  # a few more are not worth hiding
+        parts = filter(None, (self.data.train, self.data.test))
+        return [
+            self.sample(rows, spread_rows(len(rows.y), max(1, round(share * len(rows.y))))) for rows in parts
+        ]
+
+    def _essentials(self, best: Fitted) -> list[Matrix]:
+        """A curve can throw test rows any distance, so only those that stand still count."""
+        return [self.points(rows, best) for rows in (self.drawn if self.still else self.moving[:1])]
+
+    def _early_heights(self, model: Fitted, corners: Matrix) -> Vector:
+        return np.empty(0)
+
+    @property
+    def _means(self) -> Vector:
+        return self.data.terms.inputs(self.data.statistics.mean)
+
+    @property
+    def _y_range(self) -> list[float]:
+        return [self.data.y_statistics.low[0], self.data.y_statistics.high[0]]
+
+
+class AgainstFeature(Projection):
+    """Against one input, less the others' effect on y."""
+
+    follows_model = True
+
+    def __init__(self, data: Dataset, feature: int) -> None:
+        self.feature, self.still = feature, len(data.terms.input_names) == 1
+        self._straight = data.terms.degree == 1 and not data.classes
+        self.title = later("Fitted line") if self._straight else later("Fitted curve")
+        super().__init__(data)
+
+    def labels(self) -> tuple[str, str]:
+        if self.still:
+            return self.input_label(self.feature), predicted_name(
+                self.data
+            ) if self.data.classes else self.target
+        return self.input_label(self.feature), tr(
+            "{target}, other features removed", target=shortened(self.target, 20)
+        )
+
+    def points(self, rows: Sample, model: Fitted) -> Matrix:
+        across = rows.inputs[:, self.feature]
+        with np.errstate(all="ignore"):
+            up = rows.y if self.still else rows.y - model.h(rows.inputs) + self._height(across, model)
+        return np.column_stack([across, up])
+
+    def lines(self, model: Fitted, box: Matrix) -> list[Matrix]:
+        return [self.on_line(box if self._straight else np.linspace(box[0], box[1], CURVE_POINTS), model)]
+
+    def on_line(self, points: Matrix, model: Fitted) -> Matrix:
+        return np.column_stack([points[:, 0], self._height(points[:, 0], model)])
+
+    def prediction(self, inputs: Vector, model: Fitted) -> Vector:
+        return np.array([inputs[self.feature], model.h(inputs)])
+
+    def _essentials(self, best: Fitted) -> list[Matrix]:
+        x_range = [self.low[self.feature], self.high[self.feature]]
+        return [np.column_stack([x_range, self._y_range]), *super()._essentials(best)]
+
+    def _early_heights(self, model: Fitted, corners: Matrix) -> Vector:
+        if not self._straight:  # however wildly it swings, the view stays on the data
+            return np.empty(0)
+        return self._height(corners[:, 0], model) if self.still else model.h(self._means[None])
+
+    def _height(self, across: Vector, model: Fitted) -> Vector:
+        """The line's, with the other inputs at their means."""
+        rows = np.tile(self._means, (len(across), 1))
         rows[:, self.feature] = across
         return model.h(rows)
 
 
-def rows_in(data: Dataset, spans: Sequence[range]) -> Indices:
-    """The dataset's rows among some spans of the table, thinned if there are too many to draw."""
-    edges = np.searchsorted(data.used, [(span.start, span.stop) for span in spans[:MOST_POINTS]])
-    stride = int((edges[:, 1] - edges[:, 0]).sum()) // MOST_POINTS + 1
-    return np.concatenate([np.arange(first, stop, stride) for first, stop in edges.tolist()])
+class AgainstActual(Projection):
+    title, guide = later("Predicted against actual"), later("dashed: a perfect prediction")
+
+    def labels(self) -> tuple[str, str]:
+        return tr("actual {target}", target=self.target), tr("predicted {target}", target=self.target)
+
+    def points(self, rows: Sample, model: Fitted) -> Matrix:
+        return np.column_stack([rows.y, model.h(rows.inputs)])
+
+    def on_line(self, points: Matrix, model: Fitted) -> Matrix:
+        return points[:, [0, 0]]
+
+    def _essentials(self, best: Fitted) -> list[Matrix]:
+        return [np.column_stack([self._y_range] * 2), *super()._essentials(best)]
+
+    def _early_heights(self, model: Fitted, corners: Matrix) -> Vector:
+        return model.h(self._means[None])
 
 
-def _spread(count: int, most: int) -> Indices:
-    """Rows from all over. Unlike even steps, the golden ratio's cannot fall in with a pattern in the file."""
-    if count <= 2 * most:  # not worth hiding any
-        return np.arange(count)
-    return np.unique((np.arange(most) * 0.6180339887498949 % 1 * count).astype(np.intp))
+class Residuals(Projection):
+    title, guide = later("Residuals"), later("dashed: a perfect prediction")
+
+    def labels(self) -> tuple[str, str]:
+        across = (
+            predicted_name(self.data) if self.data.classes else tr("predicted {target}", target=self.target)
+        )
+        return across, tr("residual y − h")
+
+    def points(self, rows: Sample, model: Fitted) -> Matrix:
+        with np.errstate(all="ignore"):
+            return np.column_stack([h := model.h(rows.inputs), rows.y - h])
+
+    def on_line(self, points: Matrix, model: Fitted) -> Matrix:
+        return np.column_stack([points[:, 0], np.zeros(len(points))])
+
+    def _essentials(self, best: Fitted) -> list[Matrix]:
+        training, *tested = (self.points(rows, best) for rows in self.moving)
+        reach = np.diff(self._y_range)[0]
+        near = [points[np.abs(points[:, 1]) < 3 * reach] for points in tested]
+        return [training, *near, np.array([[training[0, 0], -reach / 1e6], [training[0, 0], reach / 1e6]])]

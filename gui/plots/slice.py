@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.maths.cost import Matrix, Vector
+from core.maths.cost import Matrix
 from core.messages import tr
 from core.notation import number, sub
 from core.training.run import RunView
@@ -35,25 +35,32 @@ class Slice:
             return
         theme, now, colour = canvas.theme, frame.iteration, canvas.theme.runs[frame.style]
         for k in range(max(0, now - EARLIER_CURVES), now):
-            canvas.line(self._curve(run.record.thetas[k], canvas.box), faded(theme.points, 0.22), 1.2)
+            canvas.line(self._curve(run, k, canvas.box), faded(theme.points, 0.22), 1.2)
         theta, cost = run.record.thetas[now], run.record.costs[now]
-        canvas.line(self._curve(theta, canvas.box), theme.points, 2)
+        canvas.line(self._curve(run, now, canvas.box), theme.points, 2)
         marks = np.arange(max(0, now - MOST_HOPS), now + 1)
         hops = np.column_stack([run.record.thetas[marks, self.j], run.record.costs[marks]])
         canvas.line(hops, colour, 1.6)
         canvas.dots(hops, colour, 5.5, apart=5)
+        canvas.mark((theta[self.j], cost), frame.style)
+        canvas.caption(tr("The other θ stay as they are now."), TOP)
+        if not frame.now:
+            return
         with np.errstate(all="ignore"):
-            slope = float(self._f.whole.gradient(theta)[self.j])
+            slope = float(frame.now.gradient[self.j])
             along = np.array([1, slope]) * 70 * theme.scale / np.hypot(*(canvas.scale * (1, slope)))
             canvas.line([hops[-1] - along, hops[-1] + along], theme.text, 1.4, dashed=True)
-        canvas.mark((theta[self.j], cost), frame.style)
         if not frame.secret:
             text = f"∂J/∂{sub('θ', self.j)} = {number(0 if run.has_arrived(now) else slope)}"
             canvas.label(hops[-1], text, theme.text, (-1 if slope < 0 else 1, 1))
-        canvas.caption(tr("The other θ stay as they are now."), TOP)
 
-    def _curve(self, theta: Vector, box: Matrix) -> Matrix:
-        thetas = np.tile(theta, (POINTS, 1))
-        thetas[:, self.j] = np.linspace(box[0, 0], box[1, 0], POINTS)
+    def _curve(self, run: RunView, iteration: int, box: Matrix) -> Matrix:
+        """One that comes from a sample of the rows is raised to pass through the true J."""
+        f, thetas = (
+            run.problem_at(iteration).objective,
+            np.tile(run.record.thetas[iteration], (POINTS + 1, 1)),
+        )
+        thetas[1:, self.j] = np.linspace(box[0, 0], box[1, 0], POINTS)
         with np.errstate(all="ignore"):
-            return np.column_stack([thetas[:, self.j], self._f.whole.costs(thetas)])
+            costs = f.sketch.costs(thetas)
+            return np.column_stack([thetas[1:, self.j], costs[1:] + (run.record.costs[iteration] - costs[0])])

@@ -13,7 +13,7 @@ from core.files.snapshot import Trace
 from core.messages import InputError, Message, later
 from core.teaching.compare import Comparison, coinciding_rules, comparison
 from core.teaching.findings.data import skipped_rows
-from core.teaching.findings.diagnose import diagnose, evident_findings, stopped_short
+from core.teaching.findings.diagnose import diagnose, evident_findings, needs_trials
 from core.teaching.findings.finding import Finding, Fix
 from core.teaching.lessons import Panel, Switch, Tab
 from core.training.dataset import Dataset
@@ -50,7 +50,7 @@ class Adviser(QObject):
 
         lab.playback.pause()
         lab.worker.submit(
-            Lane.OPEN, lambda _: comparison(kind, experiment, known), show, label=later("Preparing the data")
+            Lane.OPEN, partial(comparison, kind, experiment, known), show, label=later("Preparing the data")
         )
 
     def _show_comparison(self, kind: Comparison, session: Session) -> None:
@@ -68,11 +68,18 @@ class Adviser(QObject):
             lab.notices.refuse(InputError(template, count=extra))
             return
         lab.take_over(replace(session, pinned=(*kept, *session.pinned)))
-        switches = lab.view.options.switches - {Switch.SIDE_BY_SIDE, Switch.SLICE, Switch.ROWS_READ}
+        switches = lab.view.options.switches - {
+            Switch.SIDE_BY_SIDE,
+            Switch.SLICE,
+            Switch.ROWS_READ,
+            Switch.SWEEP,
+        }
         if kind is Comparison.SCALINGS:
             switches = switches - {Switch.BOWL} | {Switch.SIDE_BY_SIDE}
         elif kind is Comparison.BATCHES:
             switches |= {Switch.ROWS_READ}
+        elif session.sweep:
+            switches |= {Switch.SWEEP}
         lab.view.set(tab=Tab.RUNS, switches=switches)
         notices = []
         if (
@@ -107,7 +114,7 @@ class Adviser(QObject):
         self._lab.notices.post(Topic.TROUBLE, self._trouble(frame))
         self._show_findings(evident_findings(run) if run and not muted else [])
         worker.cancel(Lane.DIAGNOSE)
-        if run and not muted and stopped_short(run):
+        if run and not muted and needs_trials(run):
             worker.submit(Lane.DIAGNOSE, partial(diagnose, run), self._show_findings)
 
     def _is_muted(self, frame: Frame) -> bool:

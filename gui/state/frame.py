@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
+from core.maths.cost import Vector
 from core.messages import InputError, tr
 from core.teaching.compare import Comparability
 from core.teaching.explain import Working
 from core.teaching.lessons import Switch
 from core.teaching.names import STATUS_NAMES
 from core.training.run import RunView, Status
+from core.training.sweep import Sweep
 from gui.state.view import ViewOptions
 
 
@@ -44,9 +48,10 @@ class Shown:
             )
         if run.has_arrived(at):
             return Outcome(tr("At the optimum"), "good")
-        limit = run.problem.alpha_limit(run.settings_at(at))
+        problem = run.problem_at(at)
+        limit = problem.unstable_above(run.settings_at(at))
         if limit and run.plan_at(at).alpha_at(at) > limit * (1 + 1e-12):
-            return Outcome(tr("Blowing up"), "bad")
+            return Outcome(tr("Blowing up") if problem.objective.is_bowl else tr("Bouncing"), "bad")
         return Outcome(tr(STATUS_NAMES[status]), "caution")
 
 
@@ -60,6 +65,7 @@ class Frame:
     ghost: Shown | None
     preview: RunView | None
     options: ViewOptions
+    worked: "Worked | None" = None  # from the worker, where a pass over the rows is too slow for the window
 
     @property
     def run(self) -> RunView | None:
@@ -96,13 +102,46 @@ class Frame:
     def on(self, switch: Switch) -> bool:
         return switch in self.options.switches
 
-    @cached_property
-    def working(self) -> Working | None:
+    @property
+    def sweep(self) -> Sweep | None:
+        """The latest comparison of degrees or penalties, while nothing else has changed."""
+        sweep = self.options.sweep
+        return sweep if sweep and self.run and sweep.suits(self.run.problem) else None
+
+    @property
+    def subject(self) -> object:
+        """All that `work_out` depends on."""
+        return self.run and (self.run.key, self.run.segments, self.iteration, self.secret)
+
+    def work_out(self) -> "Worked":
         """The step just made, or the coming one at the start and while the learner is to work it out."""
-        if not self.run:
-            return None
-        if self.iteration and not self.secret:
-            return Working(self.run, self.iteration - 1)
-        return (
-            None if self.run.status(self.iteration) is Status.DIVERGED else Working(self.run, self.iteration)
+        run, at = self.run, self.iteration
+        assert run
+        coming = None
+        if run.status(at) is not Status.DIVERGED and (not at or self.secret or run.plan_at(at).rule.in_turn):
+            coming = Working(run, at)
+        with np.errstate(all="ignore"):
+            gradient = run.problem.objective.whole.gradient(run.record.thetas[at])
+        return Worked(
+            self.subject, Working(run, at - 1) if at and not self.secret else coming, coming, gradient
         )
+
+    @cached_property
+    def now(self) -> "Worked | None":
+        if self.run and not self.run.problem.is_slow:
+            return self.work_out()
+        return self.worked if self.worked and self.worked.subject == self.subject else None
+
+    @property
+    def working(self) -> Working | None:
+        """While a slow one is on its way, the one before it stays in view."""
+        worked = self.now or (None if self.secret else self.worked)
+        fits = worked and worked.step and self.run and worked.step.problem.data is self.run.problem.data
+        return worked.step if worked and fits else None
+
+
+class Worked(NamedTuple):
+    subject: object
+    step: Working | None
+    coming: Working | None  # only where it is drawn
+    gradient: Vector  # of J at the cursor

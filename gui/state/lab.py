@@ -11,10 +11,10 @@ from core.data.table import Table
 from core.experiment import Experiment, Session
 from core.messages import InputError, Message
 from core.teaching.lessons import Switch
-from core.training.settings import Dates
+from core.training.settings import Dates, Model
 from core.training.variables import UnsettledDates
 from gui.state.document import Document, History, Source, Work
-from gui.state.frame import Frame
+from gui.state.frame import Frame, Worked
 from gui.state.notices import Level, Notice, Notices, Topic
 from gui.state.playback import Playback
 from gui.state.preferences import Preferences
@@ -62,6 +62,7 @@ class Lab(QObject):
         self.own_work: Workspace | None = None  # the user's own work, while a lesson's page is up
         self._on_trial: Experiment | None = None  # an edit to take back if it cannot be used
         self.set_while_loading: dict[str, object] = {}
+        self._worked: Worked | None = None
         self.frame = self._frame()
         self.worker.refused.connect(self.notices.refuse)
         self.runs.refused.connect(self.notices.refuse)
@@ -107,11 +108,18 @@ class Lab(QObject):
     def take_over(self, session: Session) -> None:
         """Take in a session with its runs ready, as one edit."""
         self.document.edit(session.experiment)
+        self.view.reset(replace(self.view.options, sweep=session.sweep))
         self.runs.show(session, styled_by_method=self.document.source.lesson)
 
     def redraw(self) -> None:
-        self.frame = self._frame()
-        self.drawn.emit(self.frame)
+        frame = self.frame = self._frame()
+        if frame.run and not frame.now and not self.worker.busy(Lane.WORKING):
+            self.worker.submit(Lane.WORKING, lambda _: frame.work_out(), self._take_worked)
+        self.drawn.emit(frame)
+
+    def _take_worked(self, worked: Worked) -> None:
+        self._worked = worked
+        self.redraw()
 
     @contextmanager
     def refusing(self) -> Iterator[None]:
@@ -124,8 +132,11 @@ class Lab(QObject):
     def set_settings(self, changes: Mapping[str, object], gesture: object = None) -> None:
         with self.refusing():
             experiment = self.document.experiment.with_settings(changes)
-            if self.runs.current and not self.runs.pending:
-                self.runs.current.problem.start(experiment.settings)
+            run = None if self.runs.pending else self.runs.current
+            if run and run.settings.shaping == experiment.settings.shaping:
+                run.problem.start(experiment.settings)
+            elif run and changes.keys() & {"degree", "holdout"}:
+                self._on_trial = experiment
             if self.loading:
                 self.set_while_loading = self.set_while_loading | dict(changes)
             self.notices.clear_passing()
@@ -140,6 +151,15 @@ class Lab(QObject):
         complete = roles.target >= 0 and roles.features
         self._on_trial = experiment if complete and not self.runs.pending else None
         self.document.edit(experiment)
+
+    def use_target(self, column: int) -> None:
+        """Two texts can only be classes, and many numbers cannot."""
+        experiment = self.document.experiment
+        cells, model = experiment.table.columns[column], experiment.settings.model
+        if cells.two_valued != cells.numeric and len(experiment.table):
+            model = Model.LINEAR if cells.numeric else Model.LOGISTIC
+        changed = {"model": model, "alpha": None} if model is not experiment.settings.model else {}
+        self.set_roles(experiment.roles.with_target(column), **changed)
 
     def use_features(self, roles: Roles) -> None:
         """A column of dates that is newly chosen counts as days, unless another already counts otherwise."""
@@ -168,7 +188,8 @@ class Lab(QObject):
 
     def _show(self, workspace: Workspace, options: ViewOptions) -> None:
         self.playback.pause()
-        self.view.reset(options)
+        self.view.reset(replace(options, sweep=workspace.session.sweep))
+        self._worked = None
         self.document.show(workspace.history, workspace.source, workspace.saved)
         self.notices.clear_passing()
         self.notices.post(Topic.COMPARISON)
@@ -193,11 +214,15 @@ class Lab(QObject):
 
     def _follow_runs(self) -> None:
         """Choices that name a feature do not outlive the set of features."""
-        old, new = (run.problem.data.names if run else () for run in (self.frame.run, self.runs.current))
+        old, new = (run and run.problem.data.terms for run in (self.frame.run, self.runs.current))
         if old != new:
-            self.view.reset(replace(self.view.options, pair=(0, 1), feature=None, new_x=None))
+            self.view.reset(replace(self.view.options, pair=(0, 1)))
+        if (old and old.input_names) != (new and new.input_names):
+            self.view.reset(replace(self.view.options, feature=None, new_x=None))
         self.redraw()
 
     def _frame(self) -> Frame:
         runs = self.runs
-        return Frame(runs.trouble, runs.cursor, runs.shown(), runs.ghost, runs.preview, self.view.options)
+        return Frame(
+            runs.trouble, runs.cursor, runs.shown(), runs.ghost, runs.preview, self.view.options, self._worked
+        )

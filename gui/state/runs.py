@@ -151,10 +151,10 @@ class Runs(QObject):
             ghost = old.view() if old and old.last else ghost
         elif choice is Sequel.FORK:
             self.current, ghost = old.cut(self.cursor), old.view()
-            self.current.change(settings)
+            self.current.change(settings, problem)
         elif choice is Sequel.CONTINUE:
             self.cursor = old.last
-            old.change(settings)
+            old.change(settings, problem)
         self._look_ahead()
         self._publish(ghost)
 
@@ -169,7 +169,7 @@ class Runs(QObject):
 
         def work(_: Progress) -> RunView:
             ahead = run.cut(at)
-            ahead.change(run.settings)
+            ahead.change(run.settings, run.problem)
             if request := ahead.request(at + PREVIEW_STEPS, 0.01, past_end=True):
                 ahead.extend(advance(request))
             return ahead.view()

@@ -10,14 +10,15 @@ from PySide6.QtCore import QObject, Signal
 from core.data.clipboard import Copied
 from core.data.edits import with_cells_of
 from core.data.progress import Progress, silent, stretch
-from core.data.reading import read_text
+from core.data.reading import Options, read_text
 from core.data.remarks import DOUBTS
 from core.data.table import Table
 from core.experiment import Session
 from core.files.experiments import is_experiment, save_experiment
-from core.files.opening import Overrides, open_file
+from core.files.opening import open_file
 from core.files.snapshot import Snapshot
 from core.messages import InputError, Message, later
+from core.overrides import Overrides
 from core.teaching.samples import SAMPLES, load_sample
 from core.training.run import Run, replay
 from gui.state.document import Source, blank
@@ -99,7 +100,7 @@ class Storage(QObject):
         lab, before = self._lab, self._lab.document.experiment
 
         def read(progress: Progress) -> Opened:
-            reading = read_text(copied.text, progress, decimal, copied.separator)
+            reading = read_text(copied.text, progress, Options(separator=copied.separator, decimal=decimal))
             if _names(reading.table) == _names(before.table):
                 return Session(
                     replace(before, table=with_cells_of(before.table, reading.table))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from core.maths.cost import Vector
 from core.teaching.lessons import Panel, Switch, Tab
+from core.training.sweep import Sweep
 
 COST_VIEWS = (Switch.BOWL, Switch.SLICE, Switch.SIDE_BY_SIDE)  # besides the rings
 
@@ -19,10 +20,11 @@ class ViewOptions:
     filled: Panel | None = None  # the one that fills the window
     quiet: bool = False  # a lesson's question is still to be tried, so no finding may answer it
     pair: tuple[int, int] = (0, 1)  # the contour's two parameters
-    feature: int | None = None  # the fit plot's, of several; None is predicted against actual
+    feature: int | None = None  # the one input that the fit plot shows, of several
     hovered: int | None = None  # a table row
     selected: tuple[range, ...] = ()  # table rows
-    new_x: Vector | None = None  # the row being predicted for
+    new_x: Vector | None = None  # the original features of the row being predicted for
+    sweep: Sweep | None = None
     asked: int | None = None  # the iteration whose step a lesson's question hides
 
 

@@ -23,6 +23,8 @@ class Lane(Enum):
     ADVANCE = auto()
     PREVIEW = auto()
     DIAGNOSE = auto()
+    WORKING = auto()
+    PREDICT = auto()
     FORMULA = auto()
     IMPORT = auto()
     AUTOSAVE = auto()

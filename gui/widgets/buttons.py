@@ -1,9 +1,10 @@
 """Buttons."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QPushButton, QToolButton
+from PySide6.QtWidgets import QPushButton, QStyleOptionButton, QToolButton
 
 from core.messages import tr
 from gui.theme import Theme
@@ -38,6 +39,21 @@ def switch(text: str, hint: str, act: Callable[[bool], object]) -> QToolButton:
     widget.setToolTip(tip(hint))
     widget.clicked.connect(lambda: act(widget.isChecked()))
     return widget
+
+
+class Opener(QPushButton):
+    """It has the arrow of a button with a menu, but opens something else."""
+
+    def __init__(self, hint: str, act: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", "menu")
+        self.setToolTip(tip(hint))
+        self.setAccessibleDescription(hint)
+        self.clicked.connect(lambda: act())
+
+    def initStyleOption(self, option: Any) -> None:
+        super().initStyleOption(option)
+        option.features |= QStyleOptionButton.ButtonFeature.HasMenu
 
 
 class FillButton(QToolButton):

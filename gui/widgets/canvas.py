@@ -9,7 +9,7 @@ import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from core.maths.cost import Matrix, Vector
 from gui.theme import Theme, faded
@@ -22,6 +22,7 @@ FAR = 1e12  # pixels; further than this, a double can no longer say where a line
 MOST_INK = 5000  # pixels of thick smooth line in one trace: beyond it, a hairline is clearer and far quicker
 MOST_JOINED_INK = 1200  # joined segments look smoother, but a long zigzag of them takes most of a second
 MOST_ROUND_DOTS = 500
+MOST_TINT = 56  # of 255
 # Each run's mark, as (corners, turn, radius of every other corner), so that colour is never its only sign.
 MARKS = ((24, 0, 1), (4, 45, 1), (3, 0, 1), (4, 0, 1), (3, 180, 1), (10, 0, 0.5), (8, 45, 0.45))
 TOP = (Align.AlignTop | Align.AlignLeft, Align.AlignTop | Align.AlignRight)
@@ -57,7 +58,10 @@ class Canvas:
         pixels = _thinned(self.pixels(points), 2)
         self.crowding.add_line(pixels)
         inside = ((pixels >= self._low) & (pixels <= self._high)).all()
-        if inside and not dashed and np.abs(np.diff(pixels, axis=0)).sum() < MOST_JOINED_INK:
+        if dashed and len(pixels) > 8:  # each short segment would start the pattern afresh, and look solid
+            lines = _clipped(pixels[:-1], pixels[1:], self._low, self._high)
+            self._strokes(*_dashes(lines, 4 * width * self.theme.weight), colour, width, False)
+        elif inside and not dashed and np.abs(np.diff(pixels, axis=0)).sum() < MOST_JOINED_INK:
             self.painter.setPen(QPen(QColor(colour), width * self.theme.weight))
             self.painter.drawPolyline(polygon(pixels))
         else:
@@ -76,7 +80,9 @@ class Canvas:
         ends[:, :, axis] = values
         self.segments(ends[0], ends[1], colour, width, dashed=dashed)
 
-    def dots(self, points: Any, colour: Colour, size: float, *, apart: float = 0) -> None:
+    def dots(
+        self, points: Any, colour: Colour, size: float, *, apart: float = 0, hollow: bool = False
+    ) -> None:
         """With `apart`, a dot that crowds the one before it is left out."""
         pixels, size = self.pixels(points), size * self.theme.weight**0.8
         if apart and len(pixels) > 1:
@@ -90,6 +96,9 @@ class Canvas:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
         self.painter.setPen(QPen(QColor(colour), size, Qt.PenStyle.SolidLine, cap))
         self.painter.drawPoints(polygon(pixels))
+        if hollow:
+            self.painter.setPen(QPen(QColor(self.theme.surface), size * 0.62, Qt.PenStyle.SolidLine, cap))
+            self.painter.drawPoints(polygon(pixels))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def mark(
@@ -101,6 +110,25 @@ class Canvas:
             self.crowding.add_mark(centre, size * self.theme.weight**0.7)
             inks = (self.theme.surface, colour) if hollow else (colour, self.theme.surface)
             paint_mark(self.painter, centre, style, size * self.theme.weight**0.7, *inks)
+
+    def marks(self, points: Matrix, style: int, size: float, colour: str, *, hollow: bool = False) -> None:
+        """Many points in one shape. It is slower than `dots`, and meant for a backdrop."""
+        pixels, size = self.pixels(points), size * self.theme.weight**0.7
+        pixels = pixels[((pixels > self._low) & (pixels < self._high)).all(axis=1)]
+        self.crowding.add_points(pixels)
+        inks = (self.theme.surface, colour) if hollow else (colour, colour)
+        for x, y in pixels.tolist():
+            paint_mark(self.painter, QPointF(x, y), style, size, *inks)
+
+    def shade(self, shares: Matrix, colours: Sequence[str]) -> None:
+        """Tint the view from the first colour at 0, through none at ½, to the second at 1. Rows go up."""
+        low, high = (np.uint32(QColor(colour).rgb() & 0xFFFFFF) for colour in colours)
+        opacity = (np.abs(np.nan_to_num(shares[::-1], nan=0.5) - 0.5) * 2 * MOST_TINT).astype(np.uint32)
+        packed = np.ascontiguousarray(np.where(shares[::-1] > 0.5, high, low) | opacity << 24)
+        height, width = packed.shape
+        image = QImage(packed.data, width, height, QImage.Format.Format_ARGB32)
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.painter.drawImage(self.rect, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
     def arrow(self, point: Any, direction: Vector, length: float, colour: Colour) -> QPointF | None:
         """An arrow of a fixed length in pixels. Returns a place just beyond its tip."""
@@ -161,7 +189,7 @@ class Canvas:
         self.painter.setPen(QColor(colour))
         self.painter.drawText(box, flags | _UNCLIPPED, text)
 
-    def legend(self, entries: Sequence[tuple[str, int]]) -> None:
+    def legend(self, entries: Sequence[tuple[str, int]], colours: Sequence[str] = ()) -> None:
         """Runs' names and styles: at the top right, or wherever it covers least."""
         metrics, size, room = self.painter.fontMetrics(), 11 * self.theme.scale, int(self.rect.width() * 0.6)
         names = [metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name, _ in entries]
@@ -175,7 +203,8 @@ class Canvas:
         self.painter.fillRect(box, faded(self.theme.surface, 0.75))
         for k, (name, (_, style)) in enumerate(zip(names, entries, strict=True)):
             centre = QPointF(box.left() + 4 + size / 2, box.top() + (k + 0.5) * line)
-            paint_mark(self.painter, centre, style, size, self.theme.runs[style], self.theme.surface)
+            colour = colours[k] if colours else self.theme.runs[style]
+            paint_mark(self.painter, centre, style, size, colour, self.theme.surface)
             self.painter.setPen(self.theme.text)
             self.painter.drawText(
                 QPointF(box.left() + size + 10, box.top() + k * line + metrics.ascent()), name
@@ -232,6 +261,20 @@ def _thinned(pixels: Matrix, cell: float) -> Matrix:
     moved = np.ones(len(pixels), dtype=bool)
     moved[1:-1] = (cells[1:-1] != cells[:-2]).any(axis=1)
     return pixels[moved]
+
+
+def _dashes(lines: Matrix, length: float) -> tuple[Matrix, Matrix]:
+    """The starts and ends of even dashes along segments that follow each other."""
+    moves = lines[:, 2:] - lines[:, :2]
+    reached = np.append(0, np.cumsum(np.hypot(*moves.T)))
+    if not 0 < reached[-1] < MOST_INK:
+        return lines[:, :2], lines[:, 2:]
+    marks = np.arange(0, reached[-1], 1.75 * length)[:, None] + np.array([0, 0.7 * length])
+    on = np.minimum(np.searchsorted(reached, marks, "right") - 1, len(lines) - 1)
+    shares = np.minimum(1, (marks - reached[on]) / np.maximum(np.diff(reached)[on], 1e-9))
+    ends = lines[on, :2] + moves[on] * shares[..., None]
+    unbroken = np.hypot(*(ends[:, 1] - ends[:, 0]).T) <= length  # not across a stretch that is out of view
+    return ends[unbroken, 0], ends[unbroken, 1]
 
 
 def _clipped(starts: Matrix, ends: Matrix, low: Vector, high: Vector) -> Matrix:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from core.data.clipboard import Copied, from_clipboard
+from core.messages import InputError
 from gui.widgets.fields import Field, Keys
 
 
@@ -25,6 +27,14 @@ def action(
     command.setShortcuts(list({each.toString(): each for some in bindings for each in some}.values()))
     command.triggered.connect(run)
     return command
+
+
+def clipboard() -> Copied:
+    offered = QApplication.clipboard().mimeData()
+    try:
+        return from_clipboard(offered.text(), offered.html()) if offered else Copied("")
+    except InputError:  # too wide a table, which is refused when its text is read
+        return Copied(offered.text(), "\t")
 
 
 def commit_typing() -> None:

@@ -28,7 +28,7 @@ class Naive(QWidget):
             )
         self.x, self.y = data.features[:, 0], data.y
         fit.plot(self.x, self.y, pen=None, symbol="o", antialias=True)
-        fit.plot(self.x, run.problem.least_squares[0] + run.problem.least_squares[1] * self.x, **look)
+        fit.plot(self.x, run.problem.best_weights[0] + run.problem.best_weights[1] * self.x, **look)
         self.path, self.line = contour.plot(symbol="o", **look), fit.plot(**look)
         self.residuals, self.costs = fit.plot(connect="pairs", **look), curve.plot(symbol="o", **look)
         curve.setLogMode(y=True)

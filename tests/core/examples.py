@@ -9,6 +9,7 @@ from core.experiment import Experiment
 from core.maths.batches import Batching
 from core.maths.rules import RuleName, make_rule
 from core.maths.scaling import Scaling
+from core.teaching.samples import SAMPLES
 from core.training.run import Run
 from core.training.settings import Settings
 
@@ -25,6 +26,9 @@ HOUSE_WEIGHTS = [20000, 100, 5000, 10000, -800]
 HOUSES["price"] = (20000 + np.array(list(HOUSES.values())).T @ HOUSE_WEIGHTS[1:]).tolist()
 
 
+LINEAR_SAMPLES = [key for key, sample in SAMPLES.items() if sample.settings.model == "linear"]
+
+
 def seeded(examples):
     return hypothesis_settings(max_examples=examples, derandomize=True, database=None, deadline=None)
 
@@ -35,6 +39,12 @@ def noisy(rows=40, features=3, seed=1):
     x = (random.normal(size=(rows, features)) + random.normal(size=(rows, 1))) * np.linspace(0.5, 2, features)
     y = 3 + x @ np.linspace(1, -2, features) + random.normal(size=rows)
     return {f"x{j + 1}": column + 1 for j, column in enumerate(x.T)} | {"y": y}
+
+
+def two_classes(rows=60, features=2, seed=1):
+    """Classes that overlap."""
+    columns = noisy(rows, features, seed)
+    return columns | {"y": (columns["y"] > np.median(columns["y"])).astype(float)}
 
 
 def design(columns):

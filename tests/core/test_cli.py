@@ -34,6 +34,13 @@ def report(fit):
 
 def test_the_json_report(report):
     assert report(POINTS, "--scaling", "none", "--alpha", "0.3", "--iterations", "1", "--predict", "2") == {
+        "model": "linear",
+        "classes": None,
+        "optimum": {"weights": approx([2 / 3, 1.5]), "cost": approx(1 / 36)},
+        "train": approx(
+            {"rows": 3, "cost": 19.93 / 6, "rmse": (19.93 / 3) ** 0.5, "r_squared": 1 - 19.93 * 3 / 14}
+        ),
+        "test": None,
         "target": "y",
         "features": ["x"],
         "rows": 3,

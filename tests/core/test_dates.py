@@ -5,8 +5,9 @@ import pytest
 import core
 from core import InputError
 from core.files.experiments import save_experiment
-from core.files.opening import Overrides, open_file
+from core.files.opening import open_file
 from core.files.snapshot import Snapshot
+from core.overrides import Overrides
 
 
 @pytest.fixture

@@ -17,8 +17,9 @@ from core.data.edits import blank_table, leave_out, put
 from core.data.roles import Roles
 from core.experiment import Experiment, Session
 from core.files.experiments import save_experiment
-from core.files.opening import Overrides, open_file
+from core.files.opening import open_file
 from core.files.snapshot import Snapshot
+from core.overrides import Overrides
 from core.training.run import Run
 from tests.core.examples import (
     RULES,

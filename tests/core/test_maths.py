@@ -58,21 +58,21 @@ def test_least_squares_matches_scikit_learn(scaling):
     x, y = design(columns := noisy(5000, 6))
     peer = LinearRegression().fit(x[:, 1:], y)
     problem = run_of(columns, scaling=scaling).problem
-    assert problem.least_squares == approx([peer.intercept_, *peer.coef_], rel=1e-10)
+    assert problem.best_weights == approx([peer.intercept_, *peer.coef_], rel=1e-10)
     assert problem.objective.least_cost == approx(np.mean((peer.predict(x[:, 1:]) - y) ** 2) / 2)
-    assert problem.scaler.theta(problem.least_squares) == approx(problem.objective.optimum)
+    assert problem.scaler.theta(problem.best_weights) == approx(problem.objective.optimum)
 
 
 def test_least_squares_keeps_the_intercept_beside_huge_values():
     x = np.array([1.0, 2, 4, 7]) * 1e18
     problem = run_of({"x": x, "y": 5 + 2e-18 * x}, scaling="none").problem
-    assert problem.least_squares == approx([5, 2e-18], rel=1e-10, abs=0)
+    assert problem.best_weights == approx([5, 2e-18], rel=1e-10, abs=0)
 
 
 def test_least_squares_recovers_a_polynomial_of_degree_five():
     x = np.arange(21.0)
     columns = {f"x{k}": x**k for k in range(1, 6)} | {"y": sum(x**k for k in range(6))}
-    assert run_of(columns).problem.least_squares == approx(np.ones(6), rel=1e-7)
+    assert run_of(columns).problem.best_weights == approx(np.ones(6), rel=1e-7)
 
 
 def test_collinear_columns_lower_the_rank_and_descent_ends_at_the_shortest_optimum():
@@ -80,14 +80,14 @@ def test_collinear_columns_lower_the_rank_and_descent_ends_at_the_shortest_optim
     run = run_of(columns, scaling="none").finish()
     shortest = np.linalg.pinv(design(columns)[0]) @ columns["y"]
     assert (run.problem.objective.curvature.rank, run.outcome) == (2, "converged")
-    assert run.problem.least_squares == approx(shortest)
+    assert run.problem.best_weights == approx(shortest)
     assert run.weights(run.last) == approx(shortest, abs=1e-4)
 
 
 def test_three_equal_tenths_are_a_constant_column():
     problem = run_of({"c": [0.1] * 3, **THREE_POINTS}).problem
     assert problem.objective.curvature.rank == 2
-    assert problem.least_squares == approx([2 / 3, 0, 3 / 2])
+    assert problem.best_weights == approx([2 / 3, 0, 3 / 2])
 
 
 def test_stochastic_steps_match_scikit_learn():

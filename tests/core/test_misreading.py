@@ -151,7 +151,7 @@ def test_a_web_page_s_merged_cells_shift_nothing():
 )
 def test_a_copied_column_stays_one_column(text, html, width):
     copied = from_clipboard(text, html)
-    assert len(read_text(copied.text, separator=copied.separator).table.columns) == width
+    assert len(read_text(copied.text, options=Options(separator=copied.separator)).table.columns) == width
 
 
 def test_the_clipboard_s_table_is_preferred_to_its_text():

@@ -27,7 +27,7 @@ def test_three_points(rule, iteration, theta, cost):
 @pytest.mark.parametrize(("rule", "limit"), [("simultaneous", 0.36059), ("sequential", 17 / 14)])
 def test_three_points_have_the_known_optimum_and_limits(rule, limit):
     run = run_of(THREE_POINTS, scaling="none", rule=rule)
-    assert run.problem.least_squares == approx([2 / 3, 3 / 2])
+    assert run.problem.best_weights == approx([2 / 3, 3 / 2])
     assert run.problem.alpha_limit(run.settings) == approx(limit, abs=5e-6)
 
 

@@ -10,7 +10,20 @@ from PySide6.QtGui import QColor
 
 from gui.widgets.canvas import Canvas
 
-KINDS = ("line", "segments", "rule", "dots", "mark", "arrow", "fill", "label", "caption", "legend")
+KINDS = (
+    "line",
+    "segments",
+    "rule",
+    "dots",
+    "mark",
+    "marks",
+    "shade",
+    "arrow",
+    "fill",
+    "label",
+    "caption",
+    "legend",
+)
 
 
 @dataclass

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QScrollBar,
 )
 
-from core.files.opening import Overrides
+from core.overrides import Overrides
 from gui.theme import DARK
 
 ROOT = Path(__file__).parents[2]

@@ -105,7 +105,8 @@ def test_each_comparison_runs_to_its_end_and_draws_every_way(app, sample, kind):
     app.until(lambda: app.lab.playback.playing)
     app.press("F8")
     rows = lines(app.panels.tabs["runs"].sheet)
-    assert len({row[0] for row in rows}) == {"rules": 2, "methods": len(WITH_ALPHA) - 1}.get(kind, 3)
+    counts = {"rules": [2], "methods": [len(WITH_ALPHA) - 1], "degrees": [2, 3], "penalties": [2, 3]}
+    assert len({row[0] for row in rows}) == len(rows) in counts.get(kind, [3])
     assert "Descending" not in [row[-1] for row in rows]
     assert ("Diverged" in [row[-1] for row in rows]) == (kind == "rates")
     before = app.find("contour").grab().toImage()

@@ -83,7 +83,7 @@ def test_a_damaged_experiment_leaves_the_open_work(three, tmp_path):
 
 
 def test_work_comes_back_after_a_kill_mid_edit(launch, tmp_path):
-    assert subprocess.run([sys.executable, "-c", EDIT_THEN_DIE], cwd=ROOT, env=os.environ).returncode == -9
+    assert subprocess.run([sys.executable, "-c", EDIT_THEN_DIE], cwd=ROOT, env=os.environ).returncode == 9
     app = launch()
     assert "Unsaved work on “Taxi fares”" in app.message
     app.click("Recover")

@@ -16,7 +16,7 @@ THREE = [["1", "2"], ["2", "4"], ["3", "5"]]
 
 
 def best(app):
-    return app.lab.frame.run.problem.least_squares.tolist()
+    return app.lab.frame.run.problem.best_weights.tolist()
 
 
 def headers(app):
@@ -264,4 +264,4 @@ def test_a_notice_about_a_row_goes_when_the_rows_change(app, tmp_path):
     assert "row 4" in app.message
     app.select(0, 0)
     app.press("Ctrl+-")
-    assert app.message == ""
+    assert [notice.message.code for notice in app.lab.notices.all] == ["unused_columns"]

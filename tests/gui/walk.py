@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from core.messages import InputError
 from core.notation import padded
@@ -21,7 +21,6 @@ from core.teaching.compare import COMPARISON_NAMES
 from core.teaching.lessons import Switch
 from core.teaching.samples import SAMPLES
 from core.training.run import replay
-from core.training.settings import CHOICES
 from gui.state.arrangement import PANEL_NAMES
 from gui.state.view import COST_VIEWS
 from tests.gui.driver import LEFT, RIGHT, App, Button
@@ -32,6 +31,8 @@ PASTES = [
     "1\t2\n3\t5\n",
     "a\tb\tc\n1\t2\t3\n2\t1\t7\n4\t4\t4\n5\t0\t1\n",
     "x,y\n1,2\n2,3\n",
+    "a,b,c\n1,2,no\n2,1,yes\n4,4,no\n5,0,yes\n3,3,yes\n",
+    "day,y\n2024-01-01,0\n2024-01-05,1\n2024-02-01,0\n2024-03-01,1\n",
     "text",
     '"',
 ]
@@ -44,7 +45,11 @@ TYPED = {
     "seed": ["1", "2"],
     "iterations": ["0", "5", "300", "2000"],
     "tolerance": ["0", "1e-3", "1e-12"],
+    "model_l2": ["0", "0", "1", "1e-9", "1e100"],
+    "holdout": ["0", "0", "30", "99"],
+    "split_seed": ["1", "2"],
 }
+CHOICES = ["scaling", "rule", "batching", "model", "degree", "split"]
 COMMANDS = [
     *["step"] * 8,
     *["back", "undo"] * 3,
@@ -74,6 +79,8 @@ COMMANDS = [
         "fill",
         "default_layout",
         "next_page",
+        "add_logarithm",
+        "add_square",
     ],
 ]
 RARE = [
@@ -90,7 +97,7 @@ RARE = [
     ],
     *(f"sample_{key}" for key in SAMPLES),
     *(f"compare_{kind}" for kind in COMPARISON_NAMES),
-    *(f"lesson_{k}" for k in range(1, 9)),
+    *(f"lesson_{k}" for k in range(1, 12)),
     *(f"panel_{panel}" for panel in PANEL_NAMES),
     *["save", "open"] * 2,
 ]
@@ -140,9 +147,15 @@ class Walk:
         self.command(["paste", "paste", "paste_table"])
 
     def setting(self):
+        if not self.app.window.findChild(QWidget, "degree"):
+            self.app.find("model_choices").clicked.emit()
+            self.app.find("degree").window().hide()
+            self.app.activate()
         widget = self.app.find(name := self.pick([*CHOICES, *TYPED, "alpha"]))
         if name in CHOICES:
-            widget.setCurrentIndex(self.pick(range(widget.count())))
+            widget.setCurrentIndex(
+                self.pick([0, 0, 1, 2, 8, 19] if name == "degree" else range(widget.count()))
+            )
             widget.activated.emit(widget.currentIndex())
         else:
             widget.setText(self.pick(TYPED[name]))
@@ -152,14 +165,17 @@ class Walk:
         if (switch := self.pick(Switch)) in COST_VIEWS:
             (views := self.app.find("cost_view")).setCurrentIndex(self.pick(range(views.count())))
             views.activated.emit(views.currentIndex())
+        elif switch is Switch.RESIDUALS:
+            self.command([switch])
         else:
             self.app.find(switch).click()
         for field in filter(QWidget.isVisible, self.app.panels.tabs["predict"].fields):
-            field.setText(self.pick(CELLS[:7]))
-            field.textEdited.emit(field.text())
+            if isinstance(field, QLineEdit):
+                field.setText(self.pick(CELLS[:7]))
+                field.textEdited.emit(field.text())
 
     def scrub(self):
-        slider = self.app.find(self.pick(["timeline", "timeline", "alpha_slider"]))
+        slider = self.app.find(self.pick(["timeline", "timeline", "alpha_slider", "l2_slider"]))
         slider.setValue(self.pick(range(slider.minimum(), slider.maximum() + 1)))
 
     def play(self):

@@ -7,8 +7,12 @@ import numpy as np
 from core.maths.cost import Matrix, Vector
 from core.messages import Listed, Message, later, shortened
 from core.notation import in_prose
-from core.teaching.findings.finding import Finding, Fix
+from core.teaching.findings.finding import Finding, Fix, degree, penalty
 from core.training.dataset import Dataset
+from core.training.problem import Problem
+from core.training.settings import Model
+
+FEWEST_FOR_CLASSES = 4  # rows
 
 
 def skipped_rows(data: Dataset) -> list[Message]:
@@ -26,17 +30,54 @@ def skipped_rows(data: Dataset) -> list[Message]:
 
 
 def extrapolation(data: Dataset, features: Vector) -> list[Message]:
-    low, high = data.statistics.low, data.statistics.high
+    low, high = map(data.terms.inputs, (data.statistics.low, data.statistics.high))
     outside = np.flatnonzero((features < low) | (features > high))
     if not len(outside):
         return []
-    template = later("This lies outside the data ({ranges}), where the line may no longer hold.")
-    ranges = Listed((f"{data.names[j]}: {in_prose(low[j])} … {in_prose(high[j])}" for j in outside), 3)
+    template = later("This lies outside the data ({ranges}), where the model may no longer hold.")
+    ranges = Listed(
+        (f"{data.terms.input_names[j]}: {in_prose(low[j])} … {in_prose(high[j])}" for j in outside), 3
+    )
     return [Message("extrapolation", template, ranges=ranges)]
 
 
-def column_findings(data: Dataset) -> Iterator[Finding]:
-    parameters = len(data.names) + 1
+def target_findings(problem: Problem) -> Iterator[Finding]:
+    data = problem.data
+    if not data.classes and data.size >= FEWEST_FOR_CLASSES and data.has_two_values:
+        message = Message(
+            "two_valued_target",
+            "“{name}” has only two values, and a line can predict numbers far beyond both. "
+            "Logistic regression gives the probability of each.",
+            name=shortened(data.target),
+        )
+        label = Message("fix", "Use logistic regression")
+        yield Finding(message, (Fix(label, {"model": Model.LOGISTIC, "alpha": None}),))
+    if not problem.objective.has_optimum:
+        if not data.has_two_values:
+            template = later(
+                "The training rows are all of one class, so θ₀ will grow for ever. Change the split."
+            )
+            yield Finding(Message("separable", template))
+            return
+        template = (
+            later(
+                "A boundary separates the classes but for rows that lie on it, as when one level "
+                "of a feature is all of one class. So there is no optimum: some weights will grow for ever."
+            )
+            if problem.objective.least_cost
+            else later(
+                "A boundary separates the classes perfectly, so there is no optimum: "
+                "J keeps falling, and the weights will grow for ever."
+            )
+        )
+        yield Finding(Message("separable", template), (penalty(1.0),))
+
+
+def column_findings(problem: Problem) -> Iterator[Finding]:
+    """With a penalty, one θ is best whatever the columns."""
+    data, parameters = problem.data, problem.parameters
+    if problem.l2:
+        return
     if data.size < parameters:
         template = later(
             "There are fewer rows ({rows}) than parameters ({parameters}), "
@@ -79,6 +120,9 @@ def _redundant(tied: Matrix) -> list[int]:
 
 
 def _drop(data: Dataset, features: list[int]) -> tuple[Fix, ...]:
+    if all(len(data.terms.factors[j]) > 1 for j in features):
+        return (degree(min(len(data.terms.factors[j]) for j in features) - 1),)
+    features = [j for j in features if len(data.terms.factors[j]) == 1]
     columns = frozenset(data.sources[j] for j in features)
     if columns == set(data.sources):
         return ()

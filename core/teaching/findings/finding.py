@@ -44,3 +44,11 @@ def decay(run: RunView, shrinkage: float = 30) -> Fix:
     """Enough to make α about so many times smaller by the iteration limit."""
     value = round_down(shrinkage / max(run.settings.iterations, run.last, 1))
     return Fix(Message("fix", "Let α decay by {decay}", decay=in_prose(value)), {"decay": value})
+
+
+def penalty(l2: float) -> Fix:
+    return Fix(Message("fix", "Use the penalty λ = {value}", value=in_prose(l2)), {"l2": l2, "alpha": None})
+
+
+def degree(value: int) -> Fix:
+    return Fix(Message("fix", "Use degree {value}", value=value), {"degree": value, "alpha": None})

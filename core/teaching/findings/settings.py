@@ -4,26 +4,31 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.maths.rules import Adaptive
+from core.maths.rules import Adaptive, RuleName
 from core.maths.scaling import Scaling
 from core.maths.stability import iterations_needed
 from core.messages import Listed, Message, later
 from core.notation import in_prose, roughly
 from core.teaching.findings.finding import FULL_BATCH, NEWTON, Finding, Fix, auto_alpha, decay
-from core.training.problem import Problem
+from core.training.problem import Problem, bound_of
 from core.training.run import RunView, Status
-from core.training.settings import Settings
+from core.training.settings import Settings, Start
 
 STRETCHED = 1000  # the condition number at which descent needs over ten thousand iterations
 SLOW = 1000  # iterations
 
 
 def too_large(run: RunView) -> Iterator[Finding]:
-    plan, limit = run.plan, run.problem.alpha_limit(run.settings)
+    plan, limit = run.plan, run.problem.unstable_above(run.settings)
     alpha, diverged = plan.alpha, run.outcome is Status.DIVERGED
     # A decay can bring α under the limit in time.
     lasting = alpha if diverged else plan.alpha_at(max(run.settings.iterations, run.last))
-    if limit and lasting >= limit * (1 - 1e-12):
+    if not run.problem.objective.is_bowl and ((limit and lasting >= limit) or _bounces(run)):
+        template = later("α = {alpha} is too large: θ keeps bouncing across the valley, and J never settles.")
+        yield Finding(Message("alpha_too_large", template, alpha=in_prose(alpha, 12)), (auto_alpha(run),))
+    elif diverged and not (plan.rule.uses_alpha or plan.batches.noisy):
+        yield overshot()
+    elif limit and lasting >= limit * (1 - 1e-12):
         template = (
             later(
                 "α = {alpha} is above this data's limit of {limit}, "
@@ -54,9 +59,29 @@ def too_large(run: RunView) -> Iterator[Finding]:
         yield Finding(Message("alpha_too_large", template, alpha=in_prose(alpha)), (auto_alpha(run),))
 
 
+def _bounces(run: RunView) -> bool:
+    """Whether a long run, beyond the safe α, has got nowhere in its last half and still goes uphill."""
+    safe, costs = run.problem.alpha_limit(run.settings), run.record.costs[run.segments[-1].first :]
+    if not safe or run.plan.alpha_at(run.last) <= safe or run.plan.batches.noisy or len(costs) < 100:
+        return False
+    *_, earlier, latest = np.array_split(costs, 4)
+    return bool((np.diff(latest) > 1e-6 * latest[1:]).any() and latest.mean() > 0.99 * earlier.mean())
+
+
+def overshot() -> Finding:
+    message = Message(
+        "newton_overshot",
+        "From this far out J is nearly flat, so Newton's step lands far past the optimum for good.",
+    )
+    from_zeros = Fix(Message("fix", "Start from zeros"), {"start": Start.ZEROS})
+    return Finding(
+        message, (from_zeros, Fix(Message("fix", "Use gradient descent"), {"rule": RuleName.SIMULTANEOUS}))
+    )
+
+
 def too_small(run: RunView) -> Iterator[Finding]:
     rule, alpha, better = run.plan.rule, run.plan.alpha, run.problem.suggested_alpha(run.settings)
-    if not rule.uses_alpha or alpha * 10 > better * (1 + 1e-9):
+    if not (rule.uses_alpha and run.problem.objective.has_optimum) or alpha * 10 > better * (1 + 1e-9):
         return
     if isinstance(rule, Adaptive):
         if (strides := _strides(run)) > SLOW:
@@ -87,22 +112,32 @@ def too_small(run: RunView) -> Iterator[Finding]:
 
 def stretched(run: RunView) -> Iterator[Finding]:
     problem, data = run.problem, run.problem.data
-    condition = problem.objective.curvature.condition
+    condition = problem.objective.bound.condition
     if condition < STRETCHED or not run.plan.rule.uses_alpha or run.outcome is Status.CONVERGED:
         return
-    standardised = problem if problem.scaling is Scaling.STANDARD else Problem(data, Scaling.STANDARD)
-    best = standardised.objective.curvature
+    best = problem.objective.bound
+    if problem.scaling is not Scaling.STANDARD:
+        best = bound_of(data, Scaling.STANDARD, problem.l2, problem.objective.bend)
+    powers = data.terms.degree > 1 and best.condition >= STRETCHED
     if best.condition * 10 < condition or best.condition < STRETCHED:
         message = Message(
             "ill_conditioned",
             "The bowl is {ratio} times longer than it is wide, because of the scale of {names}. "
             "α must suit its steep side, so descent crawls along it "
-            "and the weights stay far from least squares.",
+            "and the weights stay far from the optimum.",
             ratio=roughly(condition**0.5),
             names=Listed(_oddly_scaled(problem)),
         )
         scale = Fix(Message("fix", "Scale the features"), {"scaling": Scaling.STANDARD, "alpha": None})
-        yield Finding(message, (scale,))
+        yield Finding(message, (scale, NEWTON) if powers else (scale,))
+    elif powers:
+        message = Message(
+            "ill_conditioned",
+            "The bowl is {ratio} times longer than it is wide. High powers of a feature look much alike "
+            "even when scaled, so descent crawls. Newton's method gets there.",
+            ratio=roughly(condition**0.5),
+        )
+        yield Finding(message, (NEWTON,))
     else:
         flattest = np.abs(best.axes[1][-1, 1:])
         message = Message(
@@ -120,13 +155,18 @@ def noise(run: RunView) -> Iterator[Finding]:
     problem, plan = run.problem, run.plan
     negligible = max(run.ends(run.settings.tolerance).goal, 1e-20 * problem.data.variance)
     exact_fit = problem.objective.least_cost <= negligible
-    if exact_fit or not plan.batches.noisy or run.outcome in (Status.CONVERGED, Status.DIVERGED):
+    if (
+        exact_fit
+        or not problem.objective.has_optimum
+        or not plan.batches.noisy
+        or run.outcome in (Status.CONVERGED, Status.DIVERGED)
+    ):
         return
     if not plan.rule.uses_alpha:
         template = later("Newton's method jumps to the best fit of each batch alone, so θ never settles.")
         yield Finding(Message("noisy", template), (FULL_BATCH,))
         return
-    if limit := problem.alpha_limit(run.settings):
+    if limit := problem.unstable_above(run.settings):
         settled = max(100.0, _needed(run, plan.alpha, 1e-5)) if plan.alpha < limit else np.inf
     else:
         settled = max(1000.0, 5 * _strides(run))

@@ -12,7 +12,7 @@ from core.maths.stability import round_down
 from core.messages import Message, later
 from core.notation import in_prose, roughly
 from core.teaching.findings.finding import FULL_BATCH, NEWTON, Finding, Fix, auto_alpha, decay
-from core.teaching.findings.settings import JITTER, STRETCHED
+from core.teaching.findings.settings import JITTER, STRETCHED, overshot
 from core.teaching.findings.trials import Trials
 from core.training.run import RunView
 from core.training.settings import MAX_ITERATIONS, Settings
@@ -23,6 +23,12 @@ SHUFFLING_GAIN = 3.0  # lower, because shuffled batches still jitter
 
 def shortfall(run: RunView, evident: list[Finding], progress: Progress) -> list[Finding]:
     """The `evident` findings, led by the true cause: one of them, or else a new one."""
+    plan, costs = run.plan, run.record.costs
+    if (
+        not (plan.rule.uses_alpha or plan.batches.noisy or run.problem.objective.is_bowl)
+        and costs[-1] > costs[0]
+    ):
+        return [overshot()]
     trials = Trials(run, progress)
 
     def proved(gain: float) -> Finding | None:
@@ -86,7 +92,7 @@ def _suspects(run: RunView) -> Iterator[Finding]:
 
 
 def _general_suspects(run: RunView) -> Iterator[Finding]:
-    plan, limit = run.plan, run.problem.alpha_limit(run.settings)
+    plan, limit = run.plan, run.problem.unstable_above(run.settings)
     suggested = run.problem.suggested_alpha(run.settings)
     condition = run.problem.objective.curvature.condition
     # Below this share of the limit, the zigzag across the bowl dies out before the crawl along it does.

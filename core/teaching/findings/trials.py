@@ -39,7 +39,7 @@ class Trials:
             problem = (
                 run.problem
                 if settings.origin == run.settings.origin
-                else Problem(run.problem.data, settings.scaling)
+                else Problem(run.problem.data, settings.scaling, settings.l2)
             )
             plan, theta = problem.plan(settings), run.record.thetas[self._first]
             if problem is not run.problem:
@@ -48,16 +48,15 @@ class Trials:
             # A fix that needs much more work for each step, as Newton's does, also needs fewer steps.
             until = min(run.last, self._first + TRIAL_BURSTS * burst_length(problem.objective, plan))
             theirs = self._excesses(Request(problem.objective, plan, self._ends, start, until))
-            ours = run.problem.objective.excess(
-                run.record.thetas[self._first :][-_tail(run.last - self._first) :]
-            )
+            tail = slice(run.last + 1 - _tail(run.last - self._first), None)
+            ours = run.problem.objective.excess(run.record.thetas[tail], run.record.costs[tail])
             self._gains[settings] = self._ratio(float(ours.mean()), theirs)
         return self._gains[settings]
 
     def iterations_left(self) -> float:
         """About how many more would bring the run to the optimum, the jitter of small batches aside."""
         run, plan = self._run, self._steady_plan
-        if plan.rule == Simultaneous() and not plan.decay:
+        if plan.rule == Simultaneous() and not plan.decay and run.problem.objective.is_bowl:
             return iterations_needed(
                 run.problem.objective, run.record.thetas[-1], plan.alpha, self._ends.goal
             )
@@ -103,7 +102,7 @@ class Trials:
 
     def _excesses(self, request: Request) -> Vector:
         with np.errstate(all="ignore"):
-            parts = [request.objective.excess(chunk.thetas) for chunk in self._chunks(request)]
+            parts = [request.objective.excess(chunk.thetas, chunk.costs) for chunk in self._chunks(request)]
         return np.concatenate([np.empty(0), *parts])
 
     def _chunks(self, request: Request) -> Iterator[Chunk]:

@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 
 from core.data import edits
-from core.data.clipboard import Copied, from_clipboard
-from core.data.reading import Reading, read_text
+from core.data.clipboard import Copied
+from core.data.reading import Options, Reading, read_text
 from core.data.table import Table
 from core.messages import InputError, Message, later, tr
 from core.teaching.lessons import Switch
@@ -18,7 +18,7 @@ from gui.panels.data.view import TableView
 from gui.state.lab import Lab
 from gui.state.storage import MOST_PASTED_AT_ONCE, Storage
 from gui.state.worker import Lane
-from gui.widgets.commands import action
+from gui.widgets.commands import action, clipboard
 from gui.widgets.fields import Keys
 from gui.widgets.sheet import Sheet
 
@@ -53,6 +53,15 @@ class TableCommands(QObject):
             make(tr("Rename column…"), self.rename, "Shift+F2", name="rename_column"),
             make(tr("Insert column"), self._insert_column, "Ctrl+Shift+I", name="insert_column"),
             make(tr("Delete columns"), self._delete_columns, name="delete_columns"),
+        ]
+        titles = (
+            tr("Add its logarithm as a column"),
+            tr("Add its square root as a column"),
+            tr("Add its square as a column"),
+        )
+        self.derived = [
+            make(title, partial(self._derive, kind), name=f"add_{kind.name.lower()}")
+            for kind, title in zip(edits.Derived, titles, strict=True)
         ]
         # A key that changes the table works only while the table has the focus.
         for command in (self.cells[0], clear, *self.rows, *self.columns):
@@ -118,6 +127,11 @@ class TableCommands(QObject):
             has_subject = bool(rows if command in self.rows else columns)
             command.setEnabled((needs_nothing or has_subject) and not self._lab.loading)
         table = self._view.cells.table
+        one_numeric = (
+            len(columns) == 1 and columns[0] < len(table.columns) and table.columns[columns[0]].numeric
+        )
+        for command in self.derived:
+            command.setEnabled(one_numeric and not self._lab.loading)
         self._left_out.setChecked(bool(rows) and bool(table.left_out[rows[0].start]))
         self._target.setChecked(columns == [roles.target])
         self._feature.setChecked(bool(columns) and set(columns) <= set(roles.features))
@@ -177,7 +191,7 @@ class TableCommands(QObject):
         return partial(self._lab.edit_table, edit)
 
     def _paste(self) -> None:
-        copied, table, lab = _copied(), self._table, self._lab
+        copied, table, lab = clipboard(), self._table, self._lab
         text = copied.text
         if not (text and self._view.isVisible()):
             return
@@ -198,7 +212,7 @@ class TableCommands(QObject):
         self._soon(max(len(text) // 8, len(rows) * len(columns)), work, lambda entry: lab.enter(*entry))
 
     def _paste_table(self) -> None:
-        self._storage.paste_table(_copied())
+        self._storage.paste_table(clipboard())
 
     def _insert_row(self) -> None:
         rows = self._view.selected_rows()
@@ -211,7 +225,7 @@ class TableCommands(QObject):
         self._lab.edit_table(lambda table: edits.leave_out(table, spans, not table.left_out[spans[0].start]))
 
     def _make_target(self) -> None:
-        self._lab.set_roles(self._view.cells.roles.with_target(self._view.selected_columns()[0]))
+        self._lab.use_target(self._view.selected_columns()[0])
         self._enable()
 
     def _toggle_features(self) -> None:
@@ -227,24 +241,21 @@ class TableCommands(QObject):
         self._lab.edit_columns(partial(edits.insert_column, at=at))
         self._view.go_to(0, at)
 
+    def _derive(self, kind: edits.Derived) -> None:
+        source = self._view.selected_columns()[0]
+        self._lab.edit_columns(partial(edits.derive_column, source=source, kind=kind))
+        self._view.go_to(0, source + 1)
+
     def _delete_columns(self) -> None:
         self._lab.edit_columns(partial(edits.delete_columns, doomed=set(self._view.selected_columns())))
         self._view.clearSelection()
-
-
-def _copied() -> Copied:
-    offered = QApplication.clipboard().mimeData()
-    try:
-        return from_clipboard(offered.text(), offered.html()) if offered else Copied("")
-    except InputError:  # too wide a table, which is refused when its text is read
-        return Copied(offered.text(), "\t")
 
 
 def _as_table(copied: Copied) -> Reading | None:
     """The start of pasted text, if it can be a table of its own."""
     lines = copied.text[:MOST_PASTED_AT_ONCE].strip("\r\n").splitlines()
     try:
-        opening = read_text("\n".join(lines), separator=copied.separator)
+        opening = read_text("\n".join(lines), options=Options(separator=copied.separator))
     except InputError:
         return None
     return opening if len(lines) > 1 and len(opening.table.columns) > 1 else None

@@ -6,9 +6,12 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from core.data.edits import entered
+from core.data.numbers import is_absent
 from core.data.table import Column, Table
 from core.messages import shortened, tr
 from core.notation import number
+from core.teaching.model import class_of
+from core.teaching.predictions import table_inputs
 from gui.state.lab import Lab
 from gui.widgets.labels import tip
 
@@ -43,6 +46,8 @@ class TableModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> str | None:
         if role in (_DISPLAY, _EDIT):
             return self.text(index.row(), index.column())
+        if role == _TIP and self.guess(index.row(), index.column()):
+            return tip(tr("This row has no target, so the model's prediction is shown."))
         if role == _TIP and self.is_faulty(index.row(), index.column()):
             return tip(tr("This is not a number. Its row is left out while this column is in use."))
         return None
@@ -90,6 +95,22 @@ class TableModel(QAbstractTableModel):
             return False
         cells = self.table.columns[column]
         return not math.isfinite(cells.values[row]) and cells.numeric
+
+    def is_held_out(self, row: int) -> bool:
+        run = self._lab.frame.run
+        test = run.problem.data.test if run and run.problem.data.table is self.table else None
+        return test is not None and test.row_of(row) is not None
+
+    def guess(self, row: int, column: int) -> str:
+        """The prediction for a row that lacks only its target."""
+        frame = self._lab.frame
+        if not (frame.run and column == self.roles.target and self.holds(row, column)):
+            return ""
+        problem, data = frame.run.problem, frame.run.problem.data
+        if not (data.gaps[-1] and data.table is self.table and is_absent(self.text(row, column))):
+            return ""
+        h = float(problem.predict(frame.run.record.thetas[frame.iteration], table_inputs(data, row)))
+        return "" if math.isnan(h) else f"≈ {class_of(data, h) if data.classes else number(h, 4)}"
 
     def role_of(self, column: int) -> str:
         return "target" if column == self.roles.target else "feature" if column in self.roles.features else ""

@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -52,7 +52,8 @@ class CellPainter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         model, theme, row, column = self._model, self._theme, index.row(), index.column()
         rect, state = option.rect, option.state
-        faulty, used = model.is_faulty(row, column), bool(model.role_of(column))
+        guess = model.guess(row, column)
+        faulty, used = not guess and model.is_faulty(row, column), bool(model.role_of(column))
         if state & _SELECTED:
             painter.fillRect(rect, faded(theme.accent, 0.2))
         elif faulty and used:
@@ -63,6 +64,10 @@ class CellPainter(QStyledItemDelegate):
             painter.setPen(theme.accent)
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         if not model.holds(row, column):
+            return
+        if guess:
+            painter.setPen(theme.accent)
+            painter.drawText(rect.adjusted(2, 0, -5, 0), _RIGHT, guess)
             return
         left_out, text = model.table.left_out[row], " ".join(model.text(row, column)[:200].split())
         ink = theme.accent if column in model.scaling else theme.text if used else theme.muted
@@ -88,6 +93,7 @@ class Header(QHeaderView):
     """Qt's own painting asks whether a whole column is selected, which takes seconds at a million rows."""
 
     role_clicked = Signal(int)
+    mark_room = 0  # pixels
 
     def __init__(self, orientation: Qt.Orientation, model: TableModel, theme: Theme) -> None:
         super().__init__(orientation)
@@ -100,7 +106,8 @@ class Header(QHeaderView):
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
         return QSize(
-            metrics.horizontalAdvance("8" * max(2, len(str(self.count())))) + 11, 2 * metrics.height() + 6
+            metrics.horizontalAdvance("8" * max(2, len(str(self.count())))) + 11 + self.mark_room,
+            2 * metrics.height() + 6,
         )
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
@@ -114,6 +121,12 @@ class Header(QHeaderView):
         if not self._across:
             painter.setPen(theme.muted)
             painter.drawText(inner, _RIGHT, text)
+            if self._model.is_held_out(section):  # hollow, as in the plot
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(theme.points), 1.4))
+                painter.drawEllipse(
+                    QPointF(rect.left() + theme.px(7), rect.center().y() + 1), theme.px(3), theme.px(3)
+                )
             return
         role, half, font = self._model.role_of(section), inner.height() // 2, QFont(self.font())
         painter.setPen({"target": theme.good, "feature": theme.accent, "": theme.muted}[role])

@@ -46,12 +46,16 @@ class DataPanel(QWidget):
 
     def _draw(self, frame: Frame) -> None:
         rows = len(self.view.cells.table)
-        used = frame.run.problem.data.size if frame.run else rows
-        self._count.show_text(
+        data = frame.run and frame.run.problem.data
+        used = data.size if data else rows
+        text = (
             tr("N = {rows:,}", rows=rows)
             if used >= rows
             else tr("N = {used:,} of {rows:,}", used=used, rows=rows)
         )
+        if data and data.test:
+            text = tr("N = {used:,}, and ○ {tested:,} test rows", used=used, tested=len(data.test.y))
+        self._count.show_text(text)
         self._scaled.setChecked(frame.on(Switch.SCALED))
         self._scaled.setVisible(
             frame.on(Switch.SCALED) or (frame.run is not None and frame.run.problem.scaling != Scaling.NONE)
@@ -75,4 +79,6 @@ class DataPanel(QWidget):
             if j not in view.selected_columns() or view.selected_rows() != [range(len(view.cells.table))]:
                 view.go_to(max(0, view.rowAt(0)), j)
             corner = QPoint(view.top.sectionViewportPosition(j), view.top.height())
-            commands.menu(commands.columns[:2], commands.columns[2:]).popup(view.top.mapToGlobal(corner))
+            commands.menu(commands.columns[:2], commands.columns[2:], commands.derived).popup(
+                view.top.mapToGlobal(corner)
+            )

@@ -8,13 +8,14 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
 from core.maths.scaling import Scaling
-from core.messages import listed, shortened, tr
+from core.messages import later, listed, shortened, tr
 from core.notation import number
 from core.teaching.names import SCALING_NAMES
-from core.training.settings import Dates
+from core.training.settings import Dates, Model, Settings
+from gui.panels.data.choices import ModelChoices
 from gui.state.lab import Lab
 from gui.theme import Theme
-from gui.widgets.buttons import button
+from gui.widgets.buttons import Opener, button
 from gui.widgets.commands import action
 from gui.widgets.fields import Choice
 from gui.widgets.labels import label, tip, unmarked
@@ -63,7 +64,15 @@ class Sentence(QWidget):
         checklist.aboutToShow.connect(partial(self._list_features, checklist))
         self._statistics = button("", self._show_statistics, tr("Show how each feature is scaled."), "link")
         self._unused = button("", self._features.showMenu, role="link")
+        self._choices: ModelChoices | None = None
+        self._model = Opener(tr("The model, its degree and penalty, and test rows."), self._show_choices)
+        self._penalty, self._tested = (button("", self._show_choices, role="link") for _ in range(2))
+        self._classes = button(
+            "", self._swap_classes, tr("h is the probability of class 1. Click to swap."), "link"
+        )
         for name, widget in (
+            ("model_choices", self._model),
+            ("swap_classes", self._classes),
             ("target_column", self._target),
             ("feature_columns", self._features),
             ("scaling", self._scaling),
@@ -76,7 +85,10 @@ class Sentence(QWidget):
         slots: dict[str, QWidget] = {"{target}": self._target, "{features}": self._features}
         pieces = filter(None, map(str.strip, re.split(r"(\{\w+\})", tr("Predict {target} from {features}"))))
         words = [slots.get(piece) or label(piece) for piece in pieces]
-        self.setLayout(Flow(*words, self._scaling, self._statistics, self._unused, spacing=4))
+        in_use = self._classes, self._penalty, self._tested
+        self.setLayout(
+            Flow(*words, self._model, self._scaling, self._statistics, *in_use, self._unused, spacing=4)
+        )
         for signal in (lab.document.edited, lab.document.replaced, lab.runs.changed, lab.worker.changed):
             signal.connect(self._show)
         self._show()
@@ -85,7 +97,9 @@ class Sentence(QWidget):
         experiment = self._lab.document.experiment
         columns, roles, scaling = experiment.table.columns, experiment.roles, experiment.settings.scaling
         targets = {
-            j: shortened(each.name) for j, each in enumerate(columns) if each.numeric or j == roles.target
+            j: shortened(each.name)
+            for j, each in enumerate(columns)
+            if each.numeric or j == roles.target or each.two_valued
         }
         if targets != self._targets:
             self._targets = targets
@@ -111,10 +125,41 @@ class Sentence(QWidget):
         )
         self._unused.setToolTip(tip(listed(unused, 40)))
         self._unused.setVisible(bool(unused))
+        self._show_model(experiment.settings)
         self.setEnabled(not self._lab.loading)
 
+    def _show_model(self, settings: Settings) -> None:
+        run, is_curve = self._lab.runs.current, settings.degree > 1
+        if settings.model is Model.LINEAR:
+            template = later("Curve of degree {degree}") if is_curve else later("Straight line")
+        else:
+            template = later("Logistic, degree {degree}") if is_curve else later("Logistic")
+        self._model.setText(tr(template, degree=settings.degree))
+        classes = run.problem.data.classes if run else ()
+        texts = {
+            self._classes: tr("class 1: {name} ⇄", name=unmarked(shortened(classes[1], 14)))
+            if classes
+            else "",
+            self._penalty: f"λ = {number(settings.l2)}" if settings.l2 else "",
+            self._tested: tr("{share}% test rows", share=number(100 * settings.holdout, 4))
+            if settings.holdout
+            else "",
+        }
+        for widget, text in texts.items():
+            widget.setText(text)
+            widget.setVisible(bool(text))
+
+    def _show_choices(self) -> None:
+        choices = self._choices = self._choices or ModelChoices(self, self._lab, self._theme)
+        choices.move(self.mapToGlobal(self.rect().bottomLeft()))
+        choices.show()
+        choices.focusNextChild()
+
+    def _swap_classes(self) -> None:
+        self._lab.set_settings({"swap_classes": not self._lab.document.experiment.settings.swap_classes})
+
     def _choose_target(self, j: int) -> None:
-        self._lab.set_roles(self._lab.document.experiment.roles.with_target(j))
+        self._lab.use_target(j)
 
     def _choose_scaling(self, scaling: str) -> None:
         self._lab.set_settings({"scaling": scaling})

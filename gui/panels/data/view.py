@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from core.maths.scaling import Scaling
 from core.messages import tr
 from core.teaching.lessons import Switch
+from core.training.dataset import Dataset
 from gui.panels.data.editor import CellEditor
 from gui.panels.data.model import Index, TableModel
 from gui.panels.data.painting import ARROW, ROLE_SIZE, CellPainter, Header, role_text
@@ -38,6 +39,7 @@ class TableView(QTableView):
         self.delegate = CellPainter(self.cells, theme)
         self._tabbed_from: int | None = None  # the column where the row being typed began
         self._spans: tuple[range, ...] = ()
+        self._data: Dataset | None = None
         self._needed: list[int] = []  # each column's width
         self.top = Header(Qt.Orientation.Horizontal, self.cells, theme)
         self.side = Header(Qt.Orientation.Vertical, self.cells, theme)
@@ -188,17 +190,27 @@ class TableView(QTableView):
 
     def _draw(self, frame: Frame) -> None:
         self._light(frame)
+        self._follow_data(frame.run.problem.data if frame.run else None)
         scaling = {}
         if frame.run and frame.on(Switch.SCALED) and frame.run.problem.scaling != Scaling.NONE:
             data, scaler = frame.run.problem.data, frame.run.problem.scaler
             scaling = {
-                source: (float(offset), float(spread))
-                for source, offset, spread in zip(data.sources, scaler.offset, scaler.spread, strict=True)
-                if data.table.columns[source].numeric
+                variable.column: (float(scaler.offset[j]), float(scaler.spread[j]))
+                for variable, j in zip(data.input_variables, data.terms.places, strict=True)
+                if data.table.columns[variable.column].numeric
             }
         self.cells.show_scaled(scaling)
         if frame.options.selected != self._spans:
             self._select(frame.options.selected)
+
+    def _follow_data(self, data: Dataset | None) -> None:
+        """The marks of the test rows follow the data, and predictions in empty cells follow each step."""
+        if (data and data.gaps[-1]) or data is not self._data:
+            self.viewport().update()
+        if data is not self._data:
+            self._data, self.side.mark_room = data, self._theme.px(10) if data and data.test else 0
+            self.updateGeometries()
+            self.side.viewport().update()
 
     def _light(self, frame: Frame) -> None:
         lit = set() if frame.options.hovered is None else {frame.options.hovered}

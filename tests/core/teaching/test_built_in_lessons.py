@@ -65,10 +65,24 @@ ANSWERS = {
     "8.2": "Student number",
     "8.3": "θ₀ as scaled",
     "8.4": "The two rise together",
+    "9.1": "A model that can bend",
+    "9.2": "Never",
+    "9.3": "The test cost",
+    "9.4": "4",
+    "9.5": "A flat line",
+    "10.1": "1.65",
+    "10.2": "1/2",
+    "10.3": "0.693",
+    "10.4": "34/40",
+    "11.1": "6",
+    "11.2": "1,000,000",
+    "11.3": "Gradient descent",
 }
 FINDINGS = {
     "2.1": ["alpha_too_small"],
     "2.4": ["alpha_too_large"],
+    "9.3": ["overfitting"],
+    "10.1": ["two_valued_target"],
     **{key: ["ill_conditioned"] for key in ("4.3", "4.4", "4.5", "4.6", "5.1", "5.2", "7.4")},
 }
 
@@ -101,9 +115,9 @@ def outcome(run):
     return run.outcome
 
 
-def test_there_are_eight_short_lessons():
-    assert len(LESSONS) == 8
-    assert all(4 <= len(lesson.pages) <= 6 for lesson in LESSONS)
+def test_the_lessons_are_short_and_in_the_order_of_their_numbers():
+    assert [int(lesson.path.name.partition("-")[0]) for lesson in LESSONS] == list(range(1, 12))
+    assert all(3 <= len(lesson.pages) <= 6 for lesson in LESSONS)
     assert {key for key, page in PAGES.items() if page.question} == set(ANSWERS)
 
 
@@ -124,7 +138,7 @@ def test_both_languages_show_the_same_formulas_and_computed_numbers(key):
     ):
         assert set(text.versions) == set(LANGUAGES)
         en, zh = text.versions["en"], text.versions["zh_CN"]
-        assert not re.search("[a-z]{5,}", re.sub(r"\[\[.*?\]\]|epoch", "", FORMULA.sub("", zh)))
+        assert not re.search("[a-z]{5,}", re.sub(r"\[\[.*?\]\]|epoch|sigmoid", "", FORMULA.sub("", zh)))
         assert FORMULA.findall(en) == FORMULA.findall(zh)
         assert set(re.findall(r"\[\[.*?\]\]", en)) == set(re.findall(r"\[\[.*?\]\]", zh))
         assert Counter(re.findall(r"\d+\.\d+|\d{3,}", en)) == Counter(re.findall(r"\d+\.\d+|\d{3,}", zh))
@@ -307,3 +321,9 @@ def test_the_worked_examples_in_the_menu_end_on_their_known_figures(start):
     assert ends[0] == pytest.approx([0.6517, 1.4767], abs=5e-5)
     assert ends[1] == pytest.approx([1.07, 114.89, 5.32, 1.60, 6.96], abs=5e-3)
     assert ends[2] == pytest.approx([217833.33, 230000, 15000, 20000, -32000], abs=5e-3)
+
+
+def test_from_a_poor_start_only_descent_arrives():
+    newton, descent = finished("11.3")
+    assert (newton.has_arrived(newton.last), descent.outcome) == (False, "converged")
+    assert [finding.message.code for finding in diagnose(newton)] == ["newton_overshot"]

@@ -1,10 +1,11 @@
 import pytest
 
+from core import InputError
 from core.experiment import MAX_PINNED
 from core.teaching.compare import Comparison, coinciding_rules, comparability, comparison
-from core.teaching.samples import SAMPLES, load_sample
+from core.teaching.samples import load_sample
 from core.teaching.traits import run_names
-from tests.core.examples import RULES, WITH_ALPHA
+from tests.core.examples import LINEAR_SAMPLES, RULES, WITH_ALPHA
 
 
 def compared(kind, experiment, iterations=400):
@@ -17,7 +18,7 @@ def diverged(runs):
     return [run.outcome == "diverged" for run in runs]
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("sample", LINEAR_SAMPLES)
 def test_three_rates_are_good_slow_and_too_large(sample):
     good, slow, _ = runs = compared("rates", load_sample(sample))
     assert diverged(runs) == [False, False, True]
@@ -25,23 +26,23 @@ def test_three_rates_are_good_slow_and_too_large(sample):
     assert all(name.startswith("α = ") for name in run_names(runs))
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("sample", LINEAR_SAMPLES)
 def test_the_rules_share_an_alpha_and_are_said_to_coincide_only_when_they_do(sample):
     together, in_turn = runs = compared("rules", load_sample(sample))
     assert (run_names(runs), diverged(runs)) == (["Simultaneous", "Sequential"], [False, False])
     assert together.settings.alpha == in_turn.settings.alpha
     same = together.record.thetas[:5] == pytest.approx(in_turn.record.thetas[:5])
-    assert same == bool(coinciding_rules(together.problem)) == (sample == "noisy_line")
+    assert same == bool(coinciding_rules(together.problem)) == (sample in ("noisy_line", "temperatures"))
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("sample", LINEAR_SAMPLES)
 def test_each_scaling_gets_an_alpha_that_suits_it(sample):
     runs = compared("scalings", load_sample(sample))
     assert run_names(runs) == ["Mean-normalised", "Unscaled", "Min–max scaled"]
     assert all(run.record.costs[-1] < run.record.costs[0] / 10 for run in runs)
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("sample", LINEAR_SAMPLES)
 def test_the_batchings_share_an_alpha_that_single_rows_can_bear(sample):
     runs = compared("batches", load_sample(sample))
     assert [name.split(" (")[0] for name in run_names(runs)] == ["Full batch", "Mini-batch", "Stochastic"]
@@ -69,6 +70,10 @@ def test_a_comparison_works_whatever_was_set_before(kind, rule):
 @pytest.mark.parametrize("kind", Comparison)
 @pytest.mark.parametrize(("x", "y"), [([1], [2]), ([3, 3, 3], [1, 2, 4]), ([1, 2, 3], [0, 0, 0])])
 def test_a_comparison_survives_degenerate_data(experiment_of, kind, x, y):
+    if kind in ("degrees", "penalties") and len(x) == 1:
+        with pytest.raises(InputError, match="none to train on"):
+            compared(kind, experiment_of(x, y))
+        return
     assert not any(diverged(compared(kind, experiment_of(x, y), 20)[:2]))
 
 
@@ -100,6 +105,6 @@ def test_runs_are_comparable_as_far_as_their_data_agree():
             load_sample("taxi"),
         )
     )
-    assert comparability(houses, again) == (True, True, None)
+    assert comparability(houses, again) == (True, True, None, True)
     assert comparability(houses, by_area)[:2] == (True, False)
     assert comparability(houses, taxi)[:2] == (False, False)

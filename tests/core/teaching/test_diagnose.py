@@ -134,7 +134,7 @@ def gap(run):
     if run.outcome == "diverged":
         return np.inf
     tail = 1 if run.outcome == "converged" else max(1, run.last // 10)
-    return run.problem.objective.excess(run.record.thetas[-tail:]).mean()
+    return run.problem.objective.excess(run.record.thetas[-tail:], run.record.costs[-tail:]).mean()
 
 
 ANY_DATA = st.tuples(

@@ -7,12 +7,14 @@ from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.preprocessing import StandardScaler
 
 from core.messages import InputError, set_language
-from core.teaching.model import importance, new_row, r_squared, rmse, sentence
-from core.teaching.samples import SAMPLES, load_sample
+from core.teaching.model import importance, new_row, sentence
+from core.teaching.samples import load_sample
+from core.teaching.scores import scores
+from tests.core.examples import LINEAR_SAMPLES
 
 
 @pytest.mark.parametrize("scaling", ["minmax", "mean", "standard"])
-@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("sample", LINEAR_SAMPLES)
 def test_a_finished_run_reads_like_scikit_learns_model(start, sample, scaling):
     run = start(sample, scaling=scaling, alpha=None, tolerance=1e-18).finish()
     data, weights = run.problem.data, run.weights(run.last)
@@ -28,14 +30,17 @@ def test_a_finished_run_reads_like_scikit_learns_model(start, sample, scaling):
 @pytest.mark.parametrize("sample", ["taxi", "penguins"])
 def test_r_squared_and_rmse_are_scikit_learns_all_the_way_down(start, sample, iteration):
     run = start(sample).reach(iteration)
-    data, weights, cost = run.problem.data, run.weights(iteration), run.record.costs[iteration]
+    data, weights = run.problem.data, run.weights(iteration)
+    measures = scores(run.problem, run.record.thetas[iteration])[0].measures
     predicted = weights[0] + data.features @ weights[1:]
-    assert r_squared(data, cost) == pytest.approx(r2_score(data.y, predicted))
-    assert rmse(cost) == pytest.approx(root_mean_squared_error(data.y, predicted))
+    assert measures["r_squared"] == pytest.approx(r2_score(data.y, predicted))
+    assert measures["rmse"] == pytest.approx(root_mean_squared_error(data.y, predicted))
 
 
 def test_a_constant_target_has_no_r_squared(experiment_of):
-    assert math.isnan(r_squared(experiment_of([1, 2, 3], [0.1] * 3).prepare().data, 0.0))
+    assert math.isnan(
+        scores(experiment_of([1, 2, 3], [0.1] * 3).prepare(), np.zeros(2))[0].measures["r_squared"]
+    )
 
 
 def test_weights_are_put_into_words():

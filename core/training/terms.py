@@ -1,0 +1,76 @@
+"""From the original features, or inputs, to the features descended: their products, up to a degree."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.maths.cost import Matrix
+from core.notation import raised
+
+
+@dataclass(frozen=True)
+class Terms:
+    input_names: tuple[str, ...]
+    indicators: frozenset[int]  # the inputs that stand for a level of a text. They are not multiplied
+    degree: int
+
+    @property
+    def count(self) -> int:
+        """Known without listing them, so that too many can be refused."""
+        numeric = len(self.input_names) - len(self.indicators)
+        return math.comb(numeric + self.degree, self.degree) - 1 + len(self.indicators)
+
+    @cached_property
+    def factors(self) -> list[tuple[int, ...]]:
+        """For each feature, the inputs multiplied, in scikit-learn's order: a, b, a², ab, b², a³, …"""
+        every = range(len(self.input_names))
+        if self.degree == 1:
+            return [(k,) for k in every]
+        numeric = [k for k in every if k not in self.indicators]
+        powers = range(1, self.degree + 1)
+        products = (each for power in powers for each in combinations_with_replacement(numeric, power))
+        return [*products, *((k,) for k in sorted(self.indicators))]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(self._name, self.factors))
+
+    @cached_property
+    def places(self) -> list[int]:
+        """Where each input stands among the features."""
+        return [self.factors.index((k,)) for k in range(len(self.input_names))]
+
+    def inputs(self, features: Matrix) -> Matrix:
+        return features if self.degree == 1 else features[..., self.places]
+
+    def expand(self, inputs: Matrix) -> Matrix:
+        return inputs if self.degree == 1 else self.from_columns(list(np.moveaxis(inputs, -1, 0)))
+
+    def from_columns(self, inputs: Sequence[NDArray[Any]]) -> Matrix:
+        features = np.empty((*inputs[0].shape, len(self.factors)), order="F")
+        made: dict[tuple[int, ...], int] = {}
+        with np.errstate(all="ignore"):
+            for j, (*before, last) in enumerate(self.factors):
+                features[..., j] = (
+                    features[..., made[tuple(before)]] * inputs[last] if before else inputs[last]
+                )
+                made[*before, last] = j
+        return features
+
+    def _name(self, factors: tuple[int, ...]) -> str:
+        if len(factors) == 1:
+            return self.input_names[factors[0]]
+        names = ((_bracketed(self.input_names[k]), power) for k, power in Counter(factors).items())
+        return "·".join(name if power == 1 else raised(name, power) for name, power in names)
+
+
+def _bracketed(name: str) -> str:
+    return name if re.fullmatch(r"[^\W\d]\w*(?<![⁰¹²³⁴-⁹])", name) else f"({name})"

@@ -1,0 +1,110 @@
+"""Predicting for a file of new rows, or for pasted ones."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QWidget
+
+from core.data.edits import copied
+from core.data.progress import Progress
+from core.data.reading import Options, Reading, read_file, read_text
+from core.data.table import Column
+from core.files.spreadsheets import save_table
+from core.messages import later, shortened, tr
+from core.notation import number
+from core.teaching.predictions import Predictions, predict_rows, read_new_rows
+from gui.actions.prompts import FilePrompts
+from gui.state.lab import Lab
+from gui.state.storage import Storage
+from gui.state.worker import Lane
+from gui.theme import Theme
+from gui.widgets.commands import action, clipboard
+from gui.widgets.labels import label
+from gui.widgets.layout import column, holder
+from gui.widgets.sheet import Grid, Sheet
+
+MOST_COPIED = 200_000  # cells
+Role = QDialogButtonBox.ButtonRole
+
+
+class Predicting(QObject):
+    def __init__(
+        self, parent: QWidget, lab: Lab, storage: Storage, prompts: FilePrompts, theme: Theme
+    ) -> None:
+        super().__init__(parent)
+        self._lab, self._storage, self._prompts, self._theme = lab, storage, prompts, theme
+        self.commands = [
+            action(parent, tr("Predict for a file of new rows…"), self._for_file, name="predict_file"),
+            action(
+                parent, tr("Predict for the rows on the clipboard"), self._for_pasted, name="predict_pasted"
+            ),
+        ]
+
+    def _for_file(self) -> None:
+        if path := self._prompts.data_to_open(tr("Choose the new rows")):
+            self._predict(lambda progress, options: read_file(path, options, progress))
+
+    def _for_pasted(self) -> None:
+        text, separator = clipboard()
+        self._predict(
+            lambda progress, options: read_text(text, progress, replace(options, separator=separator))
+        )
+
+    def _predict(self, read: Callable[[Progress, Options], Reading]) -> None:
+        frame = self._lab.frame
+        if not (run := frame.run):
+            return
+
+        def work(progress: Progress) -> Predictions:
+            reading = read_new_rows(partial(read, progress))
+            return predict_rows(run.problem, run.record.thetas[frame.iteration], reading, progress)
+
+        self._lab.playback.pause()
+        about = tr(
+            "From θ at iteration {count}: {outcome}.",
+            count=frame.iteration,
+            outcome=frame.shown[0].outcome(frame.cursor).text,
+        )
+        self._lab.worker.submit(Lane.PREDICT, work, partial(self._show, about), label=later("Predicting"))
+
+    def _show(self, about: str, predictions: Predictions) -> None:
+        table, first, notes = predictions
+        columns = [*table.columns[first:], *table.columns[:first]]  # what is new comes first, to be in view
+
+        def cells(start: int, stop: int) -> list[list[str]]:
+            return [[_shown(each, row) for each in columns] for row in range(start, stop)]
+
+        dialog, sheet = QDialog(self._prompts.window), Sheet(tr("Predictions"), self._theme)
+        words = [j for j, each in enumerate(columns) if not each.numeric]
+        sheet.fill(Grid([shortened(each.label, 30) for each in columns], len(table), cells, words=words))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.addButton(tr("Save as CSV…"), Role.AcceptRole).setObjectName("save_predictions")
+        if len(table) * len(columns) <= MOST_COPIED:
+            text = partial(copied, table, [range(len(table))], range(len(columns)), header=True)
+            buttons.addButton(tr("Copy"), Role.ActionRole).clicked.connect(
+                lambda: QApplication.clipboard().setText(text())
+            )
+        buttons.accepted.connect(partial(self._save, dialog, predictions))
+        buttons.rejected.connect(dialog.reject)
+        said = label("\n".join([about, *map(str, notes[:3])]), "muted", wrap=True)
+        layout = column(
+            holder(column(sheet, None, margins=(4, 4, 4, 4)), "card"), said, buttons, margins=(14, 14, 14, 12)
+        )
+        layout.setStretch(0, 1)
+        dialog.setLayout(layout)
+        dialog.setWindowTitle(tr("Predictions"))
+        dialog.resize(min(self._theme.px(820), 1100), min(self._theme.px(440), 600))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _save(self, dialog: QDialog, predictions: Predictions) -> None:
+        if path := self._prompts.where_to_save(tr("Save the predictions"), "CSV", ".csv", tr("predictions")):
+            self._storage.export(path, partial(save_table, path, predictions.table))
+            dialog.accept()
+
+
+def _shown(cells: Column, row: int) -> str:
+    text = cells.text(row)
+    return number(cells.values[row], 7) if text and not cells.texts[row] else shortened(text, 60)

@@ -1,0 +1,102 @@
+"""Two classes: in the plane of their two features, or by their predicted probabilities."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from core.maths.cost import Matrix, Vector, hypothesis
+from core.maths.logistic import sigmoid
+from core.messages import later, shortened
+from core.teaching.model import predicted_name
+from core.training.dataset import Dataset
+from core.training.problem import Problem
+from gui.plots.projection import MOST_POINTS, Fitted, Projection, Sample
+from gui.widgets import ticks
+from gui.widgets.canvas import Canvas
+
+ACROSS, UP = 64, 48  # cells of the grid on which z is found
+SHAPES = (0, 2)  # a circle and a triangle
+
+
+class Plane(Projection):
+    title, still, follows_model, has_residuals, most_still = (
+        later("Decision boundary"),
+        True,
+        True,
+        False,
+        MOST_POINTS,
+    )
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        self._grid = lru_cache(maxsize=8)(_grid)
+
+    def labels(self) -> tuple[str, str]:
+        return self.input_label(0), self.input_label(1)
+
+    def points(self, rows: Sample, model: Fitted) -> Matrix:
+        return rows.inputs
+
+    def lines(self, model: Fitted, box: Matrix) -> list[Matrix]:
+        """Where z = 0, and so h = ½."""
+        from contourpy import contour_generator
+
+        xs, ys, z = self._z(model, box)
+        if not np.isfinite(z).all():
+            return []
+        return [np.asarray(line) for line in contour_generator(xs, ys, z).lines(0.0)]
+
+    def paint_ground(self, canvas: Canvas, model: Fitted) -> None:
+        canvas.shade(sigmoid(self._z(model, canvas.box)[2][1:-1, 1:-1]), canvas.theme.classes)
+
+    def paint_points(self, canvas: Canvas, rows: Sample, model: Fitted) -> None:
+        size = 7.5 if self.count < 60 else 6 if self.count < 300 else 3.5
+        for k, (shape, colour) in enumerate(zip(SHAPES, canvas.theme.classes, strict=True)):
+            places = rows.inputs[rows.y == k]
+            canvas.marks(places, shape, size + 1.5 * rows.held_out, colour, hollow=rows.held_out)
+
+    @property
+    def key(self) -> list[tuple[str, int]]:
+        target = shortened(self.data.target, 14)
+        return [
+            (f"{target} = {shortened(name, 14)}", k)
+            for k, name in zip(SHAPES, self.data.classes, strict=True)
+        ]
+
+    def _z(self, model: Fitted, box: Matrix) -> tuple[Vector, Vector, Matrix]:
+        xs, ys, x = self._grid(model.problem, *box.ravel().tolist())
+        with np.errstate(all="ignore"):
+            return xs, ys, hypothesis(x, model.theta).reshape(len(ys), len(xs))
+
+
+def _grid(
+    problem: Problem, left: float, bottom: float, right: float, top: float
+) -> tuple[Vector, Vector, Matrix]:
+    """The middles of the cells, with one more all round so that a line reaches the edges."""
+    xs = left + (right - left) * (np.arange(-1, ACROSS + 1) + 0.5) / ACROSS
+    ys = bottom + (top - bottom) * (np.arange(-1, UP + 1) + 0.5) / UP
+    return xs, ys, problem.scaled(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
+
+
+class Probabilities(Projection):
+    """Each class is a band, in which its rows are spread out so as not to hide each other."""
+
+    title, guide, has_residuals = later("Predicted probabilities"), later("dashed: h = ½"), False
+
+    def labels(self) -> tuple[str, str]:
+        return predicted_name(self.data), self.target
+
+    def points(self, rows: Sample, model: Fitted) -> Matrix:
+        return np.column_stack([model.h(rows.inputs), rows.y + (rows.used * 0.6180339887 % 1 - 0.5) * 0.62])
+
+    def lines(self, model: Fitted, box: Matrix) -> list[Matrix]:
+        return [np.column_stack([(0.5, 0.5), box[:, 1]])]
+
+    def prediction(self, inputs: Vector, model: Fitted) -> Vector:
+        return np.array([model.h(inputs), 0.5])
+
+    def numbering(self, axis: int) -> ticks.Ticks | None:
+        return [(k, shortened(name, 10)) for k, name in enumerate(self.data.classes)] if axis else None
+
+    def _essentials(self, best: Fitted) -> list[Matrix]:
+        return [np.array([[0.0, -0.35], [1.0, 1.35]])]

@@ -1,0 +1,50 @@
+"""The penalty λ: a field, and a logarithmic slider whose left end is none."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.messages import later, tr
+from core.notation import exact
+from core.typed import typed_setting
+from gui.theme import Theme
+from gui.widgets.fields import Field
+from gui.widgets.labels import tip
+from gui.widgets.layout import row
+from gui.widgets.slider import Slider
+
+NOTCHES = 10  # to a decade
+LOWEST, HIGHEST = -4, 4  # powers of ten
+HINT = later(
+    "Adds λ/(2N) · Σθⱼ² to J, which pulls every θⱼ but θ₀ towards zero. It can be changed during a run."
+)
+
+
+class PenaltyEditor(QWidget):
+    def __init__(
+        self, name: str, theme: Theme, change: Callable[[object], object], drag: Callable[[bool], object]
+    ) -> None:
+        super().__init__()
+        self.field = Field(tr("Penalty λ"), lambda text: change(typed_setting("l2", text or "0")))
+        self.field.setFixedWidth(theme.px(62))
+        self.field.setObjectName(name)
+        self.slider = Slider(tr("Penalty λ"), theme)
+        self.slider.setObjectName(f"{name}_slider")
+        self.slider.setRange(LOWEST * NOTCHES - 1, HIGHEST * NOTCHES)
+        self.slider.setPageStep(NOTCHES)
+        self.slider.valueChanged.connect(lambda notch: change(self._value(notch)))
+        self.slider.sliderPressed.connect(partial(drag, True))
+        self.slider.sliderReleased.connect(partial(drag, False))
+        self.setToolTip(tip(tr(HINT)))
+        self.setLayout(row(self.field, self.slider))
+
+    def show_value(self, l2: float) -> None:
+        self.field.show_value(exact(l2))
+        self.slider.show_value(
+            max(round(math.log10(l2) * NOTCHES), LOWEST * NOTCHES) if l2 else self.slider.minimum()
+        )
+
+    def _value(self, notch: int) -> float:
+        return 0.0 if notch == self.slider.minimum() else float(f"{10 ** (notch / NOTCHES):.2g}")
