@@ -29,8 +29,8 @@ def typed_number(text: str, *, thousands: bool = False) -> float:
 
 
 def typed_numbers(text: str) -> tuple[float, ...]:
-    """With commas between them, or else spaces."""
-    cells = re.sub(r"[;、]", ",", _plain(text))
+    """With commas between them, or else spaces, as in NumPy's [[a] [b]]."""
+    cells = re.sub(r"[;、]", ",", _plain(re.sub(r"[][]|array\(|tensor\(", " ", text)))
     return tuple(map(typed_number, cells.split(",") if "," in cells else cells.split()))
 
 

@@ -22,7 +22,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
-from core.cli.options import chosen_language, parse
+from core.cli.options import Command, chosen_language, parse
 from core.messages import (
     LANGUAGES,
     InputError,
@@ -157,7 +157,7 @@ def main(arguments: Sequence[str]) -> int:
     set_language(wanted_language(Preferences()))  # for a refusal of --lang itself
     preferences = Preferences(chosen_language(arguments))
     set_language(wanted_language(preferences))
-    given, overrides = parse(arguments, fit=False)
+    given, overrides = parse(arguments, Command.WINDOW)
     qInstallMessageHandler(_hear_qt)
     app = prepare_application()
     launcher = Launcher(app, preferences)

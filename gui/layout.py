@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QEvent, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSignalBlocker, Qt
 from PySide6.QtWidgets import QApplication, QSizePolicy, QSplitter, QWidget
 
 from core.messages import tr
 from core.teaching.lessons import Panel, Tab, built_in
 from gui.actions.running import RunMenu
+from gui.panels.checking import Checking
 from gui.panels.controls import Controls
 from gui.panels.data.panel import DataPanel
 from gui.panels.inspector import Inspector
@@ -38,7 +39,14 @@ class Panels(QWidget):
     """Everything under the menus. It holds no state, so a new language or theme simply makes another."""
 
     def __init__(
-        self, lab: Lab, storage: Storage, course: Course, adviser: Adviser, run_menu: RunMenu, theme: Theme
+        self,
+        lab: Lab,
+        storage: Storage,
+        course: Course,
+        adviser: Adviser,
+        run_menu: RunMenu,
+        checking: Checking,
+        theme: Theme,
     ) -> None:
         super().__init__()
         self._lab, self._course, self._theme = lab, course, theme
@@ -49,16 +57,17 @@ class Panels(QWidget):
         self._controls = Controls(lab, adviser, theme)
         self.messages = Messages(lab, theme, (lab.worker, storage.writer))
         self._inspector = Inspector(lab, theme)
-        self.tabs: dict[Tab, Inspector | Weights | Predict | RunsTable] = {
+        self.tabs: dict[Tab, Inspector | Weights | Predict | RunsTable | Checking] = {
             Tab.STEP: self._inspector,
             Tab.WEIGHTS: Weights(lab, theme),
             Tab.PREDICT: Predict(lab, theme, run_menu.with_results[:2]),
             Tab.RUNS: RunsTable(lab, theme, run_menu.pin, run_menu.comparisons),
+            Tab.CHECK: checking,
         }
         self._step_tools = holder(row(*self._inspector.tools, spacing=3))
         self._readings = Tabs(theme, self._step_tools)
         for name, tab in self.tabs.items():
-            self._readings.pages.addTab(tab, tr(TAB_NAMES[name]))
+            self._readings.pages.addTab(tab, tr("Program") if name is Tab.CHECK else tr(TAB_NAMES[name]))
         self._invitation = button(
             tr("New here? Start lesson 1"), partial(course.open, built_in()[0]), role="link"
         )
@@ -154,7 +163,14 @@ class Panels(QWidget):
         """Of the tabs, only the one in front is drawn."""
         self._arrange(frame.options.filled)
         tab = self.tabs[frame.options.tab]
-        self._readings.pages.setCurrentWidget(tab)
+        pages, checks = (
+            self._readings.pages,
+            frame.options.tab is Tab.CHECK or frame.options.checked is not None,
+        )
+        if checks != pages.isTabVisible(last := pages.count() - 1):
+            with QSignalBlocker(pages):
+                pages.setTabVisible(last, checks)
+        pages.setCurrentWidget(tab)
         self._step_tools.setVisible(tab is self._inspector)
         if not self._readings.isHidden():
             tab.draw(frame)

@@ -9,20 +9,24 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenuBar
 
 from core.messages import tr
+from core.teaching.lessons import Tab
 from gui.actions.files import FileMenu
 from gui.actions.menus import EditMenu, HelpMenu, LessonsMenu, ViewMenu
 from gui.actions.predicting import Predicting
 from gui.actions.prompts import FilePrompts
 from gui.actions.running import RunMenu
 from gui.layout import Panels
+from gui.panels.checking import Checking
 from gui.plots.pictures import Picture
 from gui.state.adviser import Adviser
+from gui.state.arrangement import TAB_NAMES
 from gui.state.autosave import Autosave
+from gui.state.checker import Checker
 from gui.state.course import Course
 from gui.state.lab import Lab
 from gui.state.storage import Storage
 from gui.theme import Theme
-from gui.widgets.commands import commit_typing
+from gui.widgets.commands import action, commit_typing
 
 
 class Window(QMainWindow):
@@ -30,6 +34,7 @@ class Window(QMainWindow):
         super().__init__()
         self.lab, self.storage, self.course, self.adviser = lab, Storage(lab), Course(lab), Adviser(lab)
         self.autosave, self.prompts = Autosave(lab, self.storage), FilePrompts(self, lab, self.storage)
+        self.checker = Checker(lab)
         self.panels: Panels | None = None
         self._bar: QMenuBar | None = None
         self._may_close = False
@@ -62,7 +67,12 @@ class Window(QMainWindow):
         run_menu = RunMenu(
             bar, lab, self.adviser, theme, Predicting(bar, lab, storage, prompts, theme).commands
         )
-        panels = self.panels = Panels(lab, storage, self.course, self.adviser, run_menu, theme)
+        checking = Checking(lab, self.checker, theme, self._open_output)
+        panels = self.panels = Panels(lab, storage, self.course, self.adviser, run_menu, checking, theme)
+        to_check = partial(panels.arrangement.show_tab, Tab.CHECK)
+        run_menu.addAction(
+            action(run_menu, tr(TAB_NAMES[Tab.CHECK]), to_check, "Ctrl+5", name="check_program")
+        )
         pictures = [Picture(plot.objectName(), plot.title, [plot]) for plot in panels.plots]
         pictures.append(Picture("all", tr("All three"), panels.plots))
         commands = panels.data.commands
@@ -117,6 +127,12 @@ class Window(QMainWindow):
         self.lab.playback.pause()
         self.lab.worker.close()
         self.storage.writer.close()
+
+    def _open_output(self) -> None:
+        if path := self.prompts.what_to_open(
+            tr("What your program printed"), f"{tr('Text')} (*.txt *.log *.out *.csv)"
+        ):
+            self.checker.open(path)
 
     def _allow_closing(self) -> None:
         self._may_close = True

@@ -1,27 +1,22 @@
 """`descent-lab fit`: the engine with no window."""
 
 import json
-import os
-import sys
-import time
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 from core.api import finish
-from core.cli.options import chosen_language, parse
-from core.data.progress import Progress
+from core.cli.options import Command, parse
+from core.cli.terminal import check_outputs, shown
 from core.data.reading import read_file
-from core.files.experiments import is_experiment, save_experiment
+from core.files.experiments import save_experiment
 from core.files.opening import open_file
 from core.files.script import save_script
 from core.files.snapshot import Snapshot
 from core.files.spreadsheets import save_history, save_table
-from core.messages import InputError, listed, set_language, shortened, system_language, tr
+from core.messages import InputError, listed, shortened, tr
 from core.notation import equation, number, sub
 from core.teaching.findings.diagnose import diagnose
 from core.teaching.findings.finding import Finding
@@ -36,9 +31,7 @@ from core.typed import typed_numbers
 
 
 def main(arguments: Sequence[str]) -> int:
-    set_language(system_language())
-    set_language(chosen_language(arguments) or system_language())
-    given, overrides = parse(arguments, fit=True)
+    given, overrides = parse(arguments, Command.FIT)
     if bool(given.predict_file) != bool(given.predictions):
         raise InputError(
             "--predict-file and --predictions go together: the new rows, and where to write them."
@@ -47,9 +40,9 @@ def main(arguments: Sequence[str]) -> int:
     check_outputs(given.file, given.save, outputs)
     if given.predict_file:
         check_outputs(Path(given.predict_file), None, [given.save, *outputs])
-    with _shown(tr("Reading")) as progress:
+    with shown(tr("Reading")) as progress:
         session, notes = open_file(given.file, overrides, progress)
-    with _shown(tr("Descending")) as progress:
+    with shown(tr("Descending")) as progress:
         session, run = finish(session, progress)
         findings = diagnose(run, progress)
         if given.predict_file:
@@ -59,7 +52,7 @@ def main(arguments: Sequence[str]) -> int:
     report = make_report(
         run, notes, findings, None if given.predict is None else typed_numbers(given.predict)
     )
-    with _shown(tr("Saving")) as progress:
+    with shown(tr("Saving")) as progress:
         if given.save:
             save_experiment(Path(given.save), Snapshot.of(session), progress)
         if given.predictions:
@@ -71,40 +64,6 @@ def main(arguments: Sequence[str]) -> int:
     # The JSON is ASCII, which any code page at the far end of a pipe reads alike.
     print(json.dumps(report) if given.json else "\n".join(_summary(run, report, findings)))
     return 3 if run.outcome is Status.DIVERGED else 0
-
-
-def check_outputs(source: Path, save: str | None, others: list[str | None]) -> None:
-    """Only an experiment may be saved over itself."""
-    for output in filter(None, others if is_experiment(source) else [save, *others]):
-        if _identity(output) == _identity(source):
-            raise InputError("“{name}” is the input file. Choose another name to write to.", name=output)
-    for one, other in combinations(filter(None, [save, *others]), 2):
-        if _identity(one) == _identity(other):
-            raise InputError("Two outputs would be written to “{name}”. Give each its own name.", name=other)
-
-
-def _identity(path: str | Path) -> str:
-    """Most disks take A.csv and a.csv for one file."""
-    real = os.path.realpath(path)
-    return real if sys.platform == "linux" else real.casefold()
-
-
-@contextmanager
-def _shown(label: str) -> Iterator[Progress]:
-    """Progress on a terminal, once the work has proved long."""
-    due, drawn = time.monotonic() + 0.5, False
-
-    def progress(share: float) -> None:
-        nonlocal due, drawn
-        if time.monotonic() > due and sys.stderr.isatty():
-            due, drawn = time.monotonic() + 0.1, True
-            print(f"\r{label} {share:4.0%}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield progress
-    finally:
-        if drawn:
-            print("\r" + " " * 30 + "\r", end="", file=sys.stderr)
 
 
 def _summary(run: Run, report: dict[str, Any], findings: list[Finding]) -> Iterator[str]:

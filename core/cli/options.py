@@ -1,12 +1,23 @@
-"""The options that the window and `fit` share, and those of `fit` alone."""
+"""The options that the window and the commands share, and those of each alone."""
 
 import argparse
 from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import NoReturn
 
 from core.data.reading import Options
-from core.messages import LANGUAGES, InputError, later, listed, nearest_language, shortened, tr
+from core.messages import (
+    LANGUAGES,
+    InputError,
+    later,
+    listed,
+    nearest_language,
+    set_language,
+    shortened,
+    system_language,
+    tr,
+)
 from core.overrides import Overrides
 from core.training.settings import CHOICES, Settings
 from core.typed import typed_setting
@@ -51,6 +62,35 @@ _FIT = {
     "history": ("FILE.csv", later("write every iteration's J and θ")),
     "script": ("FILE.py", later("write a NumPy script that repeats the run")),
 }
+_EXPORT = {
+    "to": ("OUT.gif|.pdf|.png|.svg", later("an animation, a report or a picture")),
+    "plot": ("contour|fit|curve|all", later("which plot (default: all)")),
+    "size": ("WxH", later("in pixels (default: 1280x720)")),
+    "theme": ("light|dark", later("colours (default: light)")),
+    "title": ("TEXT", later("the report's title")),
+    "name": ("TEXT", later("who the report is by")),
+}
+
+
+class Command(StrEnum):
+    WINDOW = ""
+    FIT = "fit"
+    CHECK = "check"
+    EXPORT = "export"
+
+
+_ABOUT = {
+    Command.WINDOW: later(
+        "Open the window of Descent Lab. With no window: descent-lab fit|check|export --help"
+    ),
+    Command.FIT: later("Run gradient descent on a file and report the result, with no window."),
+    Command.CHECK: later(
+        "Say what is wrong with a program, from what it printed. The options say what it was meant to do."
+    ),
+    Command.EXPORT: later(
+        "Run gradient descent on a file, and draw it as an animation, a report or a picture."
+    ),
+}
 _WORDS = {
     "comma": ",",
     "semicolon": ";",
@@ -61,7 +101,9 @@ _WORDS = {
     "point": ".",
     "dot": ".",
 }
-_VALUED = {f"--{key.replace('_', '-')}" for key in (*_SETTINGS, *_READING, *_FIT, "feature", "lang")}
+_VALUED = {
+    f"--{key.replace('_', '-')}" for key in (*_SETTINGS, *_READING, *_FIT, *_EXPORT, "feature", "lang")
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -81,41 +123,41 @@ def chosen_language(arguments: Sequence[str]) -> str | None:
     return nearest_language(given[-1]) if given else None
 
 
-def parse(arguments: Sequence[str], *, fit: bool) -> tuple[argparse.Namespace, Overrides]:
-    about = (
-        tr("Run gradient descent on a file and report the result, with no window.")
-        if fit
-        else tr("Open the window of Descent Lab. For a report with no window, see: descent-lab fit --help")
-    )
-    parser = _Parser(
-        prog="descent-lab fit" if fit else "descent-lab",
-        description=about,
-        add_help=False,
-        allow_abbrev=False,
-    )
-    parser.usage = "%(prog)s FILE [options]" if fit else "%(prog)s [FILE] [options]"
+def parse(arguments: Sequence[str], command: Command) -> tuple[argparse.Namespace, Overrides]:
+    if command:  # the window has preferences to go by
+        set_language(system_language())
+        set_language(chosen_language(arguments) or system_language())
+    name = f"descent-lab {command}".strip()
+    parser = _Parser(prog=name, description=tr(_ABOUT[command]), add_help=False, allow_abbrev=False)
+    files = {Command.WINDOW: "[FILE]", Command.CHECK: "FILE PRINTED"}.get(command, "FILE")
+    parser.usage = f"%(prog)s {files} [options]"
     group = parser.add_argument_group(tr("options"))
     group.add_argument(
         "file",
         metavar="FILE",
         type=Path,
-        nargs=None if fit else "?",
+        nargs=None if command else "?",
         help=tr("a data file or a .descent experiment"),
     )
+    if command is Command.CHECK:
+        group.add_argument(
+            "printed", metavar="PRINTED", help=tr("a text file of the output, or - for standard input")
+        )
     group.add_argument(
         "--feature",
         metavar="COL",
         action="append",
         help=tr("a column to predict from; repeatable (default: the other numeric ones)"),
     )
-    for key, (shown, text) in (_SETTINGS | _READING | (_FIT if fit else {})).items():
+    own = {Command.FIT: _FIT, Command.EXPORT: _EXPORT}.get(command, {})
+    for key, (shown, text) in (_SETTINGS | _READING | own).items():
         group.add_argument(f"--{key.replace('_', '-')}", metavar=shown, help=tr(text))
     group.add_argument("--no-shuffle", action="store_true", help=tr("take the batches in the file's order"))
     group.add_argument(
         "--swap-classes", action="store_true", help=tr("make the earlier of two values class 1")
     )
     group.add_argument("--transpose", action="store_true", help=tr("the variables lie along the file's rows"))
-    if fit:
+    if command in (Command.FIT, Command.CHECK):
         group.add_argument("--json", action="store_true", help=tr("print the report as one JSON object"))
     group.add_argument("--lang", metavar="|".join(LANGUAGES), help=tr("language (default: the system's)"))
     group.add_argument("-h", "--help", action="help", help=tr("show this help"))

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
+from core.data.decoding import decode, detect_encoding
 from core.data.progress import Progress, silent, stretch
-from core.data.reading import read_file
+from core.data.reading import explained_reading, read_file
 from core.experiment import Session
 from core.files.experiments import is_experiment, read_experiment
 from core.messages import Message
 from core.overrides import Overrides
+from core.teaching.checking.printed import MAX_BYTES, check_length
 
 
 def open_file(path: Path, overrides: Overrides, progress: Progress = silent) -> tuple[Session, list[Message]]:
@@ -19,3 +21,14 @@ def open_file(path: Path, overrides: Overrides, progress: Progress = silent) -> 
     if (experiment := overrides.on_experiment(snapshot.experiment)) != snapshot.experiment:
         snapshot = replace(snapshot, experiment=experiment, run=None, cursor=0)
     return snapshot.restore(stretch(progress, 0.2, 1)), []
+
+
+def read_output(path: Path) -> str:
+    """What a program printed, from a file."""
+    with explained_reading(path), path.open("rb") as stream:
+        return output_text(stream.read(MAX_BYTES + 1))
+
+
+def output_text(data: bytes) -> str:
+    check_length(len(data))
+    return "".join(decode(data, detect_encoding(data), silent))

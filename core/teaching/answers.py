@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.maths.cost import Cost, Matrix, MovingTheta, SquaredError, Vector
-from core.maths.penalty import penalised
-from core.maths.rules import Rule, Sequential, Simultaneous
+from core.maths.cost import Vector
 from core.maths.scaling import Scaler, Scaling, Statistics
 from core.messages import Message, later, listed
+from core.teaching.checking.differences import DIFFERENCES
+from core.teaching.checking.program import Loop, Task
 from core.teaching.explain import Working
-from core.training.problem import Problem
+from core.teaching.names import SCALING_NAMES
 from core.typed import typed_number, typed_numbers
 
 TOLERANCE = 0.005  # relative: three significant digits always pass
@@ -96,106 +96,20 @@ def expect_scaled(values: Sequence[float], method: Scaling) -> Expected:
     return Expected(scaled[method], np.full(len(column), 0.0051), slips)
 
 
-@dataclass(frozen=True)
-class _Multiplied:
-    """A cost whose partial derivatives are all too large by one factor."""
-
-    cost: Cost
-    factor: float
-
-    @property
-    def size(self) -> int:
-        return self.cost.size
-
-    def costs(self, thetas: Matrix) -> Vector:
-        return self.factor * self.cost.costs(thetas)
-
-    def gradient(self, theta: Vector) -> Vector:
-        return self.factor * self.cost.gradient(theta)
-
-    def bowl_at(self, theta: Vector) -> SquaredError:
-        return self.cost.bowl_at(theta)  # Newton's step does not depend on the factor
-
-    def moving(self, theta: Vector) -> MovingTheta:
-        return _MultipliedPartials(self.cost.moving(theta), self.factor)
-
-
-@dataclass(frozen=True)
-class _MultipliedPartials:
-    point: MovingTheta
-    factor: float
-
-    def partial(self, j: int) -> float:
-        return self.factor * self.point.partial(j)
-
-    def move(self, j: int, by: float) -> None:
-        self.point.move(j, by)
-
-
 def expect_step(working: Working) -> Expected:
     """The new θ, and the θ that each of the usual slips would give."""
-    plan, theta, cost = working.plan, working.theta, working.cost
-
-    def step(rule: Rule = plan.rule, on: Cost = cost, alpha: float = working.alpha) -> Vector:
-        return rule.step(on, theta, working.before.state, alpha).theta
-
-    def without_x() -> Vector:
-        moved = theta.copy()
-        for j in range(len(theta)):
-            moved[j] -= working.alpha * cost.gradient(moved if working.sequential else theta)[0]
-        return moved
-
+    task, theta, after = Task(working.problem, working.plan, working.theta), working.theta, working.after
+    slips = [
+        (Message("unmoved", "That is θ before the step. Subtract α times each partial derivative."), theta)
+    ]
+    for difference in (each for each in DIFFERENCES if each.slip):
+        for program in difference.applied(task, task.right):
+            message = Message(
+                difference.code, difference.slip, scaling=Message("scaling", SCALING_NAMES[program.scaling])
+            )
+            slips.append((message, Loop(task, program).step_from(working.before.state, working.iteration)))
     with np.errstate(all="ignore"):
-        slips = [
-            (
-                Message("unmoved", "That is θ before the step. Subtract α times each partial derivative."),
-                theta,
-            ),
-            (
-                Message(
-                    "wrong_sign",
-                    "Wrong sign: you went uphill. The error is h − y, and α · ∂J/∂θⱼ is subtracted.",
-                ),
-                step(alpha=-working.alpha) if working.sequential else 2 * theta - working.after,
-            ),
-            (
-                Message("no_average", "You forgot 1/N: divide each sum by the number of rows."),
-                step(on=_Multiplied(cost, cost.size)),
-            ),
-            (
-                Message("kept_two", "You kept the factor 2 from the square. The ½ in J cancels it."),
-                step(on=_Multiplied(cost, 2)),
-            ),
-        ]
-        if plan.rule in (Simultaneous(), Sequential()):
-            template = later("You left out xⱼ: in θⱼ's sum, each error is multiplied by that row's xⱼ.")
-            slips.append((Message("no_x", template), without_x()))
-        if plan.rule == Simultaneous():
-            template = later(
-                "You updated one after the other. Take every partial at the old θ, then move them together."
-            )
-            slips.append((Message("sequential", template), step(Sequential())))
-        if plan.rule == Sequential():
-            template = later(
-                "You updated them together. This rule takes each partial after the earlier ones have moved."
-            )
-            slips.append((Message("simultaneous", template), step(Simultaneous())))
-        if working.problem.scaling is not Scaling.NONE:
-            unscaled = Problem(working.problem.data, Scaling.NONE, working.problem.l2).objective
-            raw = next(unscaled.batches(plan.batches, working.iteration, 1))
-            template = later(
-                "You used the unscaled features. The descent sees the scaled values in the table."
-            )
-            slips.append((Message("unscaled", template), step(on=raw)))
-        f = working.problem.objective
-        x, y = f.design.rows(working.data_rows(0, working.size))
-        if f.strength:
-            template = later("You left out the penalty: add λ/N · θⱼ to each partial but θ₀'s.")
-            slips.append((Message("no_penalty", template), step(on=f.loss(x, y))))
-        if not f.is_bowl:
-            template = later("You forgot the sigmoid: h is 1 / (1 + e^(−z)), and not z itself.")
-            slips.append(
-                (Message("no_sigmoid", template), step(on=penalised(SquaredError(x, y, len(y)), f.strength)))
-            )
-        slack = np.maximum(TOLERANCE * np.abs(working.after), TOLERANCE * np.abs(working.after - theta))
-    return Expected(working.after, np.maximum(slack, 1e-9 * slack.max() + 1e-300), slips)
+        # A rule that carries a state can also be turned round as a whole.
+        slips += [(message, 2 * theta - after) for message, _ in slips if message.code == "wrong_sign"]
+        slack = np.maximum(TOLERANCE * np.abs(after), TOLERANCE * np.abs(after - theta))
+    return Expected(after, np.maximum(slack, 1e-9 * slack.max() + 1e-300), slips)

@@ -119,6 +119,10 @@ class Working:
 
         return _SLOT.sub(filled, self.notes.arithmetic[part - bool(self.problem.l2)])
 
+    def update_line(self, j: int) -> str:
+        """The last of θⱼ's lines."""
+        return self.line(len(self._preamble) + (j + 1) * self._parts - 1)
+
     def _penalty_line(self, j: int) -> str:
         start = f"∂J/∂{sub('θ', j)} = {number(self.means[j])}"
         if not j:

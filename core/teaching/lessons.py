@@ -34,6 +34,7 @@ class Tab(StrEnum):
     WEIGHTS = "weights"
     PREDICT = "predict"
     RUNS = "runs"
+    CHECK = "check"
 
 
 class Switch(StrEnum):

@@ -55,7 +55,7 @@ class ViewMenu(QMenu):
         super().__init__(tr("&View"), parent)
         self._preferences, self._arrangement = lab.preferences, layout.arrangement
         window, make = parent.window(), partial(action, self)
-        for k, (tab, title) in enumerate(TAB_NAMES.items(), 1):
+        for k, (tab, title) in enumerate(list(TAB_NAMES.items())[:-1], 1):  # the last is in the Run menu
             self.addAction(
                 make(tr(title), partial(self._arrangement.show_tab, tab), f"Ctrl+{k}", name=f"tab_{tab}")
             )

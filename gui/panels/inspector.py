@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
@@ -12,7 +13,7 @@ from core.notation import number
 from core.teaching import glossary
 from core.teaching.answers import expect_step
 from core.teaching.explain import Working
-from core.teaching.lessons import Switch
+from core.teaching.lessons import Switch, Tab
 from core.teaching.names import RULE_NAMES
 from core.teaching.typeset import typeset
 from core.training.run import Status
@@ -64,7 +65,12 @@ class Inspector(QWidget):
         self.tools = self._show_code, self._practice, self._copy  # the window sets them beside the tabs
         head = row(self._title, self._formula, spacing=6)
         head.setStretch(1, 1)
-        parts = head, self.code, self.terms, self.updates, self._note, self._quiz, self._verdict
+        self._presenting = theme.presenting
+        self._to_check = button(tr("Check my program…"), lambda: lab.view.set(tab=Tab.CHECK), role="link")
+        foot = row(self.updates, self._to_check, spacing=0)
+        foot.setStretch(0, 1)
+        foot.setAlignment(self._to_check, Qt.AlignmentFlag.AlignBottom)
+        parts = head, self.code, self.terms, foot, self._note, self._quiz, self._verdict
         layout = column(*parts, None, spacing=3, margins=(8, 2, 6, 5))
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -106,6 +112,8 @@ class Inspector(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()
+        if self._working and self._lab.frame.working is self._working:
+            self._show_working(self._working, self._lab.frame)
 
     def _share_room(self) -> None:
         """The updates get all their lines if the table keeps a few rows."""
@@ -135,14 +143,13 @@ class Inspector(QWidget):
             tips |= dict.fromkeys(range(1, parameters), tr("x′ is x after scaling."))
         grid = Grid(headings, working.size, working.cells, working.totals(), tips=tips)
         self.terms.fill(replace(grid, rows=masked, totals=()) if self._hidden else grid)
-        self.updates.fill(
-            Grid(
-                (),
-                working.line_count,
-                lambda first, stop: [[working.line(k)] for k in range(first, stop)],
-                words=(0,),
-            )
+        alone = Grid(
+            (), working.line_count, lambda a, b: [[working.line(k)] for k in range(a, b)], words=(0,)
         )
+        self.updates.fill(_side_by_side(working, frame) or alone)
+        has_room = self.updates.sizeHint().width() + self._to_check.sizeHint().width() < self.width() - 30
+        is_taken = self._hidden or self._presenting or frame.options.panels or frame.on(Switch.CODE)
+        self._to_check.setVisible(has_room and not is_taken)
         self._share_room()
         if (latex := working.latex) != self._latex:
             self._latex = latex
@@ -189,6 +196,19 @@ class Inspector(QWidget):
         self._solved = True
         self._verdict.hide()
         self.draw(self._lab.frame)
+
+
+def _side_by_side(working: Working, frame: Frame) -> Grid | None:
+    """The right updates and a checked program's, where it has printed this iteration."""
+    if not (frame.checked and frame.run and working.iteration < frame.run.last):
+        return None
+    theirs, reached = frame.checked.theirs, working.iteration + 1
+    cells = [[working.update_line(j), theirs.arithmetic(reached, j)] for j in range(len(working.theta))]
+    if cost := theirs.cost_at(reached):
+        cells.append([f"J = {number(frame.run.record.costs[reached])}", cost])
+    if not any(line for _, line in cells):
+        return None
+    return Grid([tr("right"), tr("your program")], len(cells), lambda a, b: cells[a:b], words=(0, 1))
 
 
 def _code(frame: Frame) -> str:

@@ -18,6 +18,7 @@ from gui.plots.bowl import Bowl, Eye
 from gui.plots.landscape import Landscape, Lift, flat, parameter_name
 from gui.plots.plot import SIDES, Plot, rounded, still_suits
 from gui.plots.slice import Slice
+from gui.plots.theirs import paint_trail
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.state.view import COST_VIEWS
@@ -162,6 +163,13 @@ class Contour(Plot):
         for shown in reversed(frame.shown):
             if shown.comparability.paths:
                 landscape.paint_path(canvas, shown, frame.cursor, lift)
+        if frame.checked:
+            theirs = frame.checked.theirs
+            paint_trail(
+                canvas,
+                lift(theirs.ours[:, landscape.columns]),
+                int((theirs.iterations <= frame.cursor).sum()),
+            )
         landscape.paint_optimum(canvas, lift)
         canvas.mark(lift(here[None])[0], frame.style)
         if lift is flat and run.status(frame.iteration) is not Status.DIVERGED:

@@ -16,6 +16,7 @@ from core.teaching.names import BATCHING_NAMES, RULE_NAMES
 from core.training.run import RunView
 from gui.plots.errors import ErrorCurves
 from gui.plots.plot import Plot
+from gui.plots.theirs import paint_trail
 from gui.state.frame import Frame
 from gui.state.lab import Lab
 from gui.theme import Theme, faded
@@ -64,6 +65,13 @@ class Curve(Plot):
         fresh, self._subject = subject != self._subject, subject
         self.zoomed &= not fresh
         self._extremes = {run.key: self._seen(run) for run in runs}
+        if frame.run and frame.checked and len(theirs := np.fmin(frame.checked.theirs.costs, GREATEST_COST)):
+            seen, low, high = self._extremes[frame.run.key]
+            self._extremes[frame.run.key] = (
+                seen,
+                min(low, theirs.min()),
+                max(high, min(theirs.max(), 1e3 * float(frame.run.record.costs[0]))),
+            )
         self.frame_on(self._framing(runs) if frame.run else np.array([[0.0, 0.0], [10.0, 1.0]]))
         if fresh:
             self.reframe()
@@ -135,6 +143,13 @@ class Curve(Plot):
             if len(trace) == at + 1 <= 50:
                 canvas.dots(trace, colour, 5, apart=6)
             canvas.mark(self._places(each, np.array([at]))[0], shown.style)
+        if run and frame.checked:
+            iterations, costs = frame.checked.theirs.cost_iterations, frame.checked.theirs.costs
+            paint_trail(
+                canvas,
+                np.column_stack([self._x(run, iterations), self._y(costs)]),
+                int((iterations <= frame.cursor).sum()),
+            )
         if frame.pinned:
             canvas.legend([(shown.name, shown.style) for shown in frame.shown if shown.comparability.costs])
         if frame.ghost and self._on_ghost:

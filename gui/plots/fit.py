@@ -16,6 +16,7 @@ from core.teaching.explain import Working
 from core.teaching.lessons import Switch, Tab
 from core.teaching.model import importance, linear_name
 from core.training.dataset import Dataset
+from gui.plots import theirs
 from gui.plots.classes import Plane, Probabilities
 from gui.plots.plot import Plot, rounded, still_suits
 from gui.plots.projection import MOST_POINTS, AgainstActual, AgainstFeature, Fitted, Projection, Residuals
@@ -117,8 +118,12 @@ class Fit(Plot):
             projection.paint_points(canvas, rows, model)
         for k, shown in enumerate(frame.pinned):
             if shown.comparability.curves:
-                theirs = Fitted.of(shown.run, shown.at(frame.cursor))
-                self._paint_pinned(canvas, projection, theirs, shown.style, 0.95 - 0.06 * k)
+                pinned = Fitted.of(shown.run, shown.at(frame.cursor))
+                self._paint_pinned(canvas, projection, pinned, shown.style, 0.95 - 0.06 * k)
+        if (theta := theirs.theta_now(frame)) is not None:
+            self._paint_pinned(
+                canvas, projection, Fitted(run.problem, theta), theirs.STYLE, 0.8, tr("your program")
+            )
         lines = projection.lines(model, canvas.box) if projection.follows_model else []
         for line in lines:
             canvas.line(line, colour, 2.4)
@@ -216,7 +221,7 @@ class Fit(Plot):
         return int(used[nearest]) if gaps[nearest] < GRIP * self.theme.scale else None
 
     def _paint_pinned(
-        self, canvas: Canvas, projection: Projection, model: Fitted, style: int, along: float
+        self, canvas: Canvas, projection: Projection, model: Fitted, style: int, along: float, name: str = ""
     ) -> None:
         if not projection.follows_model:
             points = projection.points(projection.moving[0], model)
@@ -228,7 +233,9 @@ class Fit(Plot):
             with np.errstate(all="ignore"):
                 places = np.linspace(line[0], line[1], 101) if len(line) == 2 else line
                 if len(seen := places[((places >= canvas.box[0]) & (places <= canvas.box[1])).all(axis=1)]):
-                    canvas.mark(seen[round(along * (len(seen) - 1))], style, 9)
+                    canvas.mark(place := seen[round(along * (len(seen) - 1))], style, 9)
+                    if name:
+                        canvas.label(place, name, self.theme.runs[style])
 
     def _paint_highlights(self, canvas: Canvas, frame: Frame, projection: Projection, model: Fitted) -> None:
         data, theme, options = projection.data, self.theme, frame.options

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.maths.cost import Vector
 from core.messages import InputError, tr
+from core.teaching.checking.check import Checked
 from core.teaching.compare import Comparability
 from core.teaching.explain import Working
 from core.teaching.lessons import Switch
@@ -107,6 +108,13 @@ class Frame:
         """The latest comparison of degrees or penalties, while nothing else has changed."""
         sweep = self.options.sweep
         return sweep if sweep and self.run and sweep.suits(self.run.problem) else None
+
+    @property
+    def checked(self) -> Checked | None:
+        """The verdict on a learner's program, while the run is still the one that it was held against."""
+        checked, run = self.options.checked, self.run
+        same = checked and run and checked.problem is run.problem and len(run.segments) == 1
+        return checked if checked and run and same and checked.settings == run.settings else None
 
     @property
     def subject(self) -> object:

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from core.maths.cost import Vector
+from core.teaching.checking.check import Checked
 from core.teaching.lessons import Panel, Switch, Tab
 from core.training.sweep import Sweep
 
@@ -25,6 +26,7 @@ class ViewOptions:
     selected: tuple[range, ...] = ()  # table rows
     new_x: Vector | None = None  # the original features of the row being predicted for
     sweep: Sweep | None = None
+    checked: Checked | None = None  # the verdict on a learner's program
     asked: int | None = None  # the iteration whose step a lesson's question hides
 
 

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox,
 
 from core.messages import InputError
 from core.notation import padded
+from core.teaching.checking import search
 from core.teaching.compare import COMPARISON_NAMES
 from core.teaching.lessons import Switch
 from core.teaching.samples import SAMPLES
@@ -112,7 +113,14 @@ class Walk:
 
     def go(self, count):
         moves = {self.command: 40, self.rare: 6, self.edit: 9, self.paste: 3, self.setting: 14, self.look: 7}
-        moves |= {self.scrub: 4, self.play: 3, self.point: 7, self.message: 3, self.lesson: 4}
+        moves |= {
+            self.scrub: 4,
+            self.play: 3,
+            self.point: 7,
+            self.message: 3,
+            self.lesson: 4,
+            self.program: 1,
+        }
         for _ in range(count):
             self.random.choices(list(moves), list(moves.values()))[0]()
             if self.random.random() < 0.7:  # otherwise the next action comes while this one is under way
@@ -206,6 +214,13 @@ class Walk:
         if self.app.window.course.lesson:
             getattr(self.app.panels.lesson, self.pick(["next", "next", "previous"])).click()
 
+    def program(self):
+        self.command(["check_program"])
+        if self.app.tab("check").isVisible() and (run := self.app.lab.frame.run) and run.last > 3:
+            thetas = run.record.thetas[1:5] * self.pick([1, 1, 2])
+            self.app.find("printed").setPlainText(str(thetas))
+            self.app.find("run_check").click()
+
     def check(self):
         lab = self.app.lab
         frame, experiment = lab.frame, lab.document.experiment
@@ -237,6 +252,7 @@ def main(count, seed=0):
     warnings.simplefilter("error")
     faults = []
     sys.excepthook = lambda *fault: (faults.append(fault), sys.__excepthook__(*fault))
+    search.SECONDS = 0.5
     walk = Walk(App(), seed)
     try:
         for _ in range(count):

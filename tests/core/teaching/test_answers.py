@@ -19,20 +19,20 @@ def code(expected, text):
         ({}, "1.1, 2.5", "right"),
         ({}, "0, 0", "unmoved"),
         ({}, "-1.1, -2.5", "wrong_sign"),
-        ({}, "3.3, 7.5", "no_average"),
-        ({}, "2.2, 5", "kept_two"),
-        ({}, "1.1, 1.1", "no_x"),
+        ({}, "3.3, 7.5", "no_mean"),
+        ({}, "2.2, 5", "factor_two"),
+        ({}, "1.1, 1.1", "feature_left_out"),
         ({}, "1.1, 1.84", "sequential"),
         ({}, "1.1, 9", "partly"),
         ({}, "8, 9", "wrong"),
         # After θ₀ = 1.1 the errors sum to −7.7. After θ₀ = −1.1, multiplied by x, they sum to −31.6.
         ({"rule": "sequential"}, "1.1, 1.84", "right"),
         ({"rule": "sequential"}, "1.1, 2.5", "simultaneous"),
-        ({"rule": "sequential"}, "1.1, 0.77", "no_x"),
+        ({"rule": "sequential"}, "1.1, 0.77", "feature_left_out"),
         ({"rule": "sequential"}, "-1.1, -3.16", "wrong_sign"),
         # x′ = −0.5, 0, 0.5. Both orders of updating agree here, so neither is a slip.
         ({"scaling": "mean"}, "1.1, 0.15", "right"),
-        ({"scaling": "mean"}, "1.1, 2.5", "unscaled"),
+        ({"scaling": "mean"}, "1.1, 2.5", "other_scaling"),
         # Adam's first step is α whatever the gradient's size, so 1/N and the 2 make no difference.
         ({"rule": "adam"}, "0.3, 0.3", "right"),
         ({"rule": "newton"}, "2/3, 3/2", "right"),
@@ -46,8 +46,8 @@ def test_slips_are_named_on_data_that_is_condensed(start):
     run = start("noisy_line", scaling="none", alpha=0.01)
     x, y = run.problem.data.features[:, 0], run.problem.data.y
     expected = expect_step(Working(run, 0))
-    assert code(expected, f"{0.01 * y.sum()}, {0.01 * y @ x}") == "no_average"
-    assert code(expected, f"{0.01 * y.mean()}, {0.01 * y.mean()}") == "no_x"
+    assert code(expected, f"{0.01 * y.sum()}, {0.01 * y @ x}") == "no_mean"
+    assert code(expected, f"{0.01 * y.mean()}, {0.01 * y.mean()}") == "feature_left_out"
 
 
 @pytest.mark.parametrize("batching", BATCHINGS)
@@ -103,3 +103,7 @@ def test_the_tolerance_decides_how_near_is_right():
     assert not expect_numbers([np.pi]).check("3.1").right
     assert expect_numbers([np.pi], 0.05).check("3").right
     assert not expect_numbers([1234], 0).check("1230").right
+
+
+def test_numpy_s_column_is_taken_as_typed(start):
+    assert expect_step(Working(start("three_points"), 0)).check("[[1.1]\n [2.5]]").right

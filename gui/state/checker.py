@@ -1,0 +1,67 @@
+"""Checking a learner's program against what is open."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from core.data.progress import Progress, stretch
+from core.experiment import Session
+from core.files.opening import read_output
+from core.messages import later
+from core.teaching.checking.check import Checked, check
+from core.teaching.lessons import Tab
+from core.training.run import Run
+from gui.state.lab import Lab
+from gui.state.worker import Lane
+
+MOST_FOLLOWED = 100_000  # iterations of the right run that are made at once, to draw beside the program's
+
+
+class Checker(QObject):
+    text_replaced = Signal()
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self._lab = lab
+        self.text = ""
+
+    def open(self, path: Path) -> None:
+        with self._lab.refusing():
+            self.text = read_output(path)
+            self.text_replaced.emit()
+            self.check()
+
+    def check(self) -> None:
+        self._lab.runs.when_ready(self._submit)
+
+    def adopt(self) -> None:
+        """Take over the program's setting, and check again."""
+        if (checked := self._lab.frame.checked) and checked.fix:
+            self._lab.document.edit(checked.fix.apply(self._lab.document.experiment))
+            self.check()
+
+    def forget(self) -> None:
+        self._lab.view.set(checked=None)
+
+    def _submit(self) -> None:
+        lab, text, experiment = self._lab, self.text, self._lab.document.experiment
+        if not lab.runs.current:
+            return
+        problem = lab.runs.current.problem
+
+        def work(progress: Progress) -> tuple[Checked, Run]:
+            checked = check(problem, experiment.settings, text, stretch(progress, 0, 0.9))
+            last = max(checked.first_difference or 0, min(int(checked.theirs.iterations[-1]), MOST_FOLLOWED))
+            run = Run(problem, experiment.settings)
+            return checked, run.reach(last, stretch(progress, 0.9, 1), past_end=True)
+
+        def show(result: tuple[Checked, Run]) -> None:
+            checked, run = result
+            if lab.document.experiment is experiment:
+                cursor = run.last if checked.first_difference is None else checked.first_difference
+                lab.take_over(Session(experiment, run, lab.runs.pinned, cursor))
+                lab.view.set(checked=checked, tab=Tab.CHECK)
+
+        lab.playback.pause()
+        lab.notices.clear_passing()
+        lab.worker.submit(Lane.OPEN, work, show, label=later("Checking"))
