@@ -1,6 +1,6 @@
 """Mutation fuzzing of the readers: any file must give a result or an InputError, and no warning.
 
-    python -m tests.fuzz data|experiment|lesson SECONDS [FIRST_CASE]
+    python -m tests.fuzz data|experiment|lesson|output SECONDS [FIRST_CASE]
 
 A case depends only on its number, so `python -m tests.fuzz data 0 1234` repeats case 1234.
 """
@@ -20,12 +20,18 @@ from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
+
 from core import InputError, Result
+from core.data.roles import Roles
+from core.data.table import Column, Table
 from core.data.workbook import is_workbook
+from core.experiment import Experiment
 from core.files.experiments import save_experiment
-from core.files.opening import open_file
+from core.files.opening import open_file, read_output
 from core.files.snapshot import Snapshot
 from core.overrides import Overrides
+from core.teaching.checking.check import check
 from core.teaching.lessons import built_in, read_lesson
 from core.teaching.staging import rehearse
 from core.training.run import Run
@@ -38,6 +44,12 @@ TABLES = [
     "# x y z\n1.0e+00  2  -3\n2.5  4  7\n\n3 5 1e-3\n",
     "x\t1\t2\t3\t4\ny\t2\t4\t5\t9\n",
     '"x,y"\n"1,2"\n"2,4"\n(3, 5)\n',
+]
+OUTPUTS = [
+    "Iteration 0: cost=0.9444, w=2.5, b=1.1\nIteration 1: cost=0.2204, w=0.84, b=0.37\nexpected: 1.5\n",
+    "step,b,w,loss\n1,1.1,2.5,9.4e-01\n2,0.37,0.84,inf\n3,0.85,1.94,nan\n",
+    "theta =\n\n   1.0e+03 *\n\n   0.0011\n   0.0025\n\nJ = 0.94\n[1] 1.1 2.5\n",
+    "第1轮 tensor([[1.1000],\n        [2.5000]], requires_grad=True)\n[8.1, 0.94, 0.22, ..., 0.03]\n",
 ]
 WORDS = [
     *"\n\r\t,;| \"'.-+%$#=()[]{}\\\0\x1a\ufeff，；。−²٣万",
@@ -102,6 +114,8 @@ class Cancelled(BaseException):
 
 @cache
 def originals(kind):
+    if kind == "output":
+        return [text.encode() for text in OUTPUTS]
     if kind == "lesson":
         return [path.read_bytes() for path in built_in()]
     if kind == "experiment":
@@ -177,10 +191,20 @@ def case(kind, number):
     return mutated(data, dice)
 
 
+def three_points():
+    table = Table.of([Column.of("x", np.array([1.0, 2, 3])), Column.of("y", np.array([2.0, 4, 5]))])
+    return Experiment(table, Roles(1, (0,))).with_settings({"alpha": 0.3, "scaling": "none"})
+
+
 def use(kind, path, progress):
     """Read the file, then do with it what a user would do next."""
     if kind == "lesson":
         rehearse(read_lesson(path), progress)
+        return
+    if kind == "output":
+        experiment = three_points()
+        checked = check(experiment.prepare(), experiment.settings, read_output(path), progress)
+        assert all(map(str, (checked.headline, *checked.messages, *checked.reading)))
         return
     session, notes = open_file(path, Overrides(), progress)
     if kind == "experiment":
@@ -193,7 +217,12 @@ def use(kind, path, progress):
 
 def attempt(kind, number, folder):
     """Whether the case was accepted. Anything that this raises is a fault."""
-    path = folder / {"data": "case.csv", "experiment": "case.descent", "lesson": "case.toml"}[kind]
+    path = (
+        folder
+        / {"data": "case.csv", "experiment": "case.descent", "lesson": "case.toml", "output": "case.txt"}[
+            kind
+        ]
+    )
     path.write_bytes(case(kind, number))
     deadline = time.monotonic() + PATIENCE
 
@@ -215,7 +244,7 @@ def attempt(kind, number, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("kind", choices=["data", "experiment", "lesson"])
+    parser.add_argument("kind", choices=["data", "experiment", "lesson", "output"])
     parser.add_argument("seconds", type=float)
     parser.add_argument("first", type=int, nargs="?", default=0)
     given = parser.parse_args()

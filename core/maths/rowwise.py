@@ -45,11 +45,13 @@ def _one_pass(x: Matrix, sides: Vector, packed_theta: bytes) -> tuple[float, Vec
         against = rows @ theta
         against *= side
         small = np.exp(-np.abs(against))
-        total += float(np.maximum(against, 0).sum() + np.log1p(small).sum())
+        denominators = 1 + small
+        # One logarithm does for many rows, unless they are so small that the 1 would swallow them.
+        logs = np.log(np.multiply.reduceat(denominators, np.arange(0, len(side), 512))).sum()
+        total += float(np.maximum(against, 0).sum() + (logs if logs > 10 else np.log1p(small).sum()))
         errors = np.maximum(small, against > 0)
         errors *= side
-        small += 1
-        errors /= small
+        errors /= denominators
         gradient += errors @ rows
     return total / len(sides), gradient / len(sides)
 

@@ -146,9 +146,11 @@ class Inspector(QWidget):
         alone = Grid(
             (), working.line_count, lambda a, b: [[working.line(k)] for k in range(a, b)], words=(0,)
         )
-        self.updates.fill(_side_by_side(working, frame) or alone)
+        self.updates.fill(self._side_by_side(working, frame) or alone)
         has_room = self.updates.sizeHint().width() + self._to_check.sizeHint().width() < self.width() - 30
-        is_taken = self._hidden or self._presenting or frame.options.panels or frame.on(Switch.CODE)
+        is_taken = (
+            self._hidden or self._presenting or frame.checked or frame.options.panels or frame.on(Switch.CODE)
+        )
         self._to_check.setVisible(has_room and not is_taken)
         self._share_room()
         if (latex := working.latex) != self._latex:
@@ -156,6 +158,25 @@ class Inspector(QWidget):
             self._lab.worker.submit(
                 Lane.FORMULA, lambda _: typeset(latex), lambda svg: self._formula.show_svg(svg, latex)
             )
+
+    def _side_by_side(self, working: Working, frame: Frame) -> Grid | None:
+        """The right updates and a checked program's; one under the other where the panel is narrow."""
+        if not (frame.checked and frame.run and working.iteration < frame.run.last):
+            return None
+        theirs, reached = frame.checked.theirs, working.iteration + 1
+        pairs = [(working.update_line(j), theirs.arithmetic(reached, j)) for j in range(len(working.theta))]
+        if cost := theirs.cost_at(reached):
+            pairs.append((f"J = {number(frame.run.record.costs[reached])}", cost))
+        if not any(line for _, line in pairs):
+            return None
+        names = tr("right"), tr("your program")
+        widest = max(self.fontMetrics().horizontalAdvance(line) for pair in pairs for line in pair)
+        if 2 * widest + 70 < self.width():
+            return Grid(names, len(pairs), lambda a, b: pairs[a:b], words=(0, 1))
+        lines = [
+            [f"{line}   ({name})"] for pair in pairs for line, name in zip(pair, names, strict=True) if line
+        ]
+        return Grid((), len(lines), lambda a, b: lines[a:b], words=(0,))
 
     def _show_note(self, frame: Frame) -> None:
         working, text = self._working, ""
@@ -196,19 +217,6 @@ class Inspector(QWidget):
         self._solved = True
         self._verdict.hide()
         self.draw(self._lab.frame)
-
-
-def _side_by_side(working: Working, frame: Frame) -> Grid | None:
-    """The right updates and a checked program's, where it has printed this iteration."""
-    if not (frame.checked and frame.run and working.iteration < frame.run.last):
-        return None
-    theirs, reached = frame.checked.theirs, working.iteration + 1
-    cells = [[working.update_line(j), theirs.arithmetic(reached, j)] for j in range(len(working.theta))]
-    if cost := theirs.cost_at(reached):
-        cells.append([f"J = {number(frame.run.record.costs[reached])}", cost])
-    if not any(line for _, line in cells):
-        return None
-    return Grid([tr("right"), tr("your program")], len(cells), lambda a, b: cells[a:b], words=(0, 1))
 
 
 def _code(frame: Frame) -> str:

@@ -151,8 +151,8 @@ class Sheet(QTableView):
     def fill(self, grid: Grid) -> None:
         """While the headings stay, columns only widen, so that they do not shuffle as the numbers change."""
         if grid.headings != self.grid.headings or not grid.headings:
+            self.horizontalHeader().setVisible(bool(grid.headings))  # this can lay the old grid out again
             self._needed = []
-            self.horizontalHeader().setVisible(bool(grid.headings))
         reshaped = grid.shape != self.grid.shape
         self._model.show(grid)
         if reshaped:

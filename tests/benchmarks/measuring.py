@@ -10,27 +10,30 @@ from core.experiment import Experiment
 
 MILLION = 1_000_000
 ENDLESS = {"tolerance": 0, "iterations": 10 * MILLION}
+CURVE = {"degree": 3, "l2": 1, "holdout": 0.2}
 
 
-def numbers(rows, features):
-    """Features, and a noisy linear target in the last column."""
+def numbers(rows, features, model="linear"):
+    """Features, and a noisy target in the last column."""
     generator = np.random.default_rng(0)
     x = generator.uniform(0, 3, (rows, features))
-    return np.column_stack([x, 4 + x @ np.linspace(3, 1, features) + generator.normal(0, 0.5, rows)])
+    y = 4 + x @ np.linspace(3, 1, features) + generator.normal(0, 0.5, rows)
+    return np.column_stack([x, y if model == "linear" else y + generator.normal(0, 3, rows) > y.mean()])
 
 
 def experiment(rows, features=1, **settings):
-    columns = [Column.of(f"x{j}", values) for j, values in enumerate(numbers(rows, features).T)]
+    table = numbers(rows, features, settings.get("model", "linear"))
+    columns = [Column.of(f"x{j}", values) for j, values in enumerate(table.T)]
     return Experiment(Table.of(columns), Roles(features, tuple(range(features)))).with_settings(
         ENDLESS | settings
     )
 
 
-def csv_file(folder, rows, columns):
-    path = folder / f"{rows}x{columns}.csv"
+def csv_file(folder, rows, columns, model="linear"):
+    path = folder / f"{rows}x{columns}-{model}.csv"
     if not path.exists():
         header = ",".join(f"x{j}" for j in range(columns))
-        np.savetxt(path, numbers(rows, columns - 1), "%.6g", ",", header=header, comments="")
+        np.savetxt(path, numbers(rows, columns - 1, model), "%.6g", ",", header=header, comments="")
     return path
 
 

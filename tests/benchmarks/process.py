@@ -66,8 +66,8 @@ def lines(folder):
         resident, _, cpu = map(float, python(MEMORY).split())
         yield line("Memory, idle", resident * 1024 / 1e6, " MB", "", most=200)
         yield line("CPU, idle", cpu * 100, "%", "of one core", most=0.1)
-        for columns, most in ((2, 500), (10, 1000)):
-            peak = float(python(MEMORY, csv_file(folder, MILLION, columns)).split()[1])
-            yield line(
-                f"Peak memory, opening and finishing 1M × {columns}", peak * 1024 / 1e6, " MB", "", most=most
-            )
+        for columns, model, most in ((2, "linear", 500), (10, "linear", 1000), (11, "logistic", 700)):
+            file = csv_file(folder, MILLION, columns, model)
+            peak = float(python(MEMORY, file, "--model", model, "--iterations", 100).split()[1])
+            measure = f"Peak memory, opening and finishing 1M × {columns}, {model}"
+            yield line(measure, peak * 1024 / 1e6, " MB", "", most=most)

@@ -11,7 +11,7 @@ from core.training.run import Run
 from gui.state.document import Source
 from gui.state.lab import Workspace
 from gui.state.playback import SPEEDS
-from tests.benchmarks.measuring import MILLION, csv_file, experiment, line, seconds
+from tests.benchmarks.measuring import CURVE, MILLION, csv_file, experiment, line, seconds
 from tests.benchmarks.naive import Naive
 from tests.gui.driver import App
 
@@ -76,6 +76,9 @@ def steps(app, watch):
         "12 rows": (taxi, 0),
         "1M rows": (experiment(MILLION, scaling="none"), 0),
         "1M rows × 10 features": (experiment(MILLION, 10), 0),
+        "1M rows, degree 3 with a penalty and test rows": (experiment(MILLION, **CURVE), 0),
+        "1,000 rows, logistic": (experiment(1000, model="logistic"), 0),
+        "1,000 rows, logistic with two features": (experiment(1000, 2, model="logistic"), 0),
         "1M recorded iterations": (taxi, MILLION),
         "1M recorded iterations, noisy": (taxi.with_settings({"batching": "stochastic"}), MILLION),
         "1M recorded iterations, zigzag": (taxi.with_settings({"alpha": limit * (1 - 1e-7)}), MILLION),
@@ -97,7 +100,7 @@ def steps(app, watch):
         "Step pressed to all painted, 12 rows, against naive plots", base / naive, "×", detail, most=0.6
     )
     for name, taken in times.items():
-        most = 1.5 if "recorded" in name else 1.25
+        most = 1.25 if name.endswith(("rows", "features")) and "logistic" not in name else 1.5
         yield line(
             f"The same at {name}, against 12 rows",
             min(taken) / base,
@@ -131,6 +134,15 @@ def playing(app, watch):
             least=35,
         )
         yield line("… longest stall, or wait for Pause", max(stall, pause) * 1e3, " ms", "", most=100)
+    show(app, experiment(MILLION, 10, model="logistic"))
+    app.press("F5", wait=False)
+    end = time.perf_counter() + 4
+    stall = watch.longest_stall(lambda: time.perf_counter() > end)
+    pause = seconds(lambda: app.press("F5", wait=False))
+    app.settle()
+    yield line(
+        "Flat-out play, logistic, 1M × 10: longest stall", max(stall, pause) * 1e3, " ms", "", most=100
+    )
 
 
 def opening(app, watch, folder):

@@ -1,6 +1,7 @@
 """Small data sets with known answers, and short ways to run them."""
 
 import numpy as np
+from hypothesis import Phase
 from hypothesis import settings as hypothesis_settings
 
 from core.data.roles import Roles
@@ -30,7 +31,11 @@ LINEAR_SAMPLES = [key for key, sample in SAMPLES.items() if sample.settings.mode
 
 
 def seeded(examples):
-    return hypothesis_settings(max_examples=examples, derandomize=True, database=None, deadline=None)
+    """A failure is reported as found, since shrinking it can take minutes."""
+    phases = Phase.explicit, Phase.generate
+    return hypothesis_settings(
+        max_examples=examples, derandomize=True, database=None, deadline=None, phases=phases
+    )
 
 
 def noisy(rows=40, features=3, seed=1):

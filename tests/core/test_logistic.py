@@ -34,6 +34,7 @@ def codes(run):
 
 @pytest.mark.parametrize("rows", [60, 9000])
 @pytest.mark.parametrize("l2", [0, 5])
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
 def test_the_optimum_and_the_scores_are_scikit_learns(l2, rows):
     x, y = design(columns := two_classes(rows))
     x = StandardScaler().fit_transform(x[:, 1:])

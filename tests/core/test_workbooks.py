@@ -91,7 +91,7 @@ def test_one_far_cell_is_refused_and_this_process_lives(path):
     book.save(path)
     with pytest.raises(InputError, match="too much memory"):
         read_file(path, Options())
-    assert not psutil.Process().children()
+    assert not psutil.wait_procs(psutil.Process().children(), timeout=10)[1]
 
 
 def test_a_reader_that_outgrows_its_allowance_is_stopped(path, monkeypatch):

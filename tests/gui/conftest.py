@@ -1,4 +1,7 @@
+import os
+
 import pytest
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFileDialog
 
 from gui.app import prepare_application
@@ -8,6 +11,8 @@ from tests.gui.recording import record
 
 @pytest.fixture(scope="session")
 def application(qapp):
+    if os.name == "nt":  # there, the offscreen platform has no font of its own
+        qapp.setFont(QFont(["Segoe UI", "Noto Sans CJK SC"], 9))
     return prepare_application()
 
 

@@ -24,10 +24,15 @@ def test_a_wrong_program_is_explained_drawn_and_set_beside_the_right_step(three,
     x, y = drawn("fit").one("line", ink).points.T
     assert y == approx(1.1 + 1.84 * x)
     three.click("Show that step")
-    assert three.tab("step").updates.grid.cells(1, 2) == [
-        ["θ₁ ← 0 − 0.3 × (−8.3333) = 2.5", "θ₁ ← 0 − 0.3 × (−6.1333) = 1.84"]
-    ]
+    right, theirs = "θ₁ ← 0 − 0.3 × (−8.3333) = 2.5", "θ₁ ← 0 − 0.3 × (−6.1333) = 1.84"
+    assert three.tab("step").updates.grid.cells(1, 2) == [(right, theirs)]
     assert faults(three) == []
+    three.window.resize(1100, 700)
+    three.settle()
+    assert three.tab("step").updates.grid.cells(2, 4) == [
+        [f"{right}   (right)"],
+        [f"{theirs}   (your program)"],
+    ]
 
 
 def test_a_setting_is_adopted_and_a_later_edit_ends_the_verdict(three, drawn):

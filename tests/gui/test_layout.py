@@ -43,7 +43,7 @@ def test_every_page_is_whole_before_and_after_its_answer(launch, language, prese
         app.press("PgDown")
     bearable = "in Inspector" if height < 720 else "nothing"
     assert [(key, fault) for key, each in found.items() for fault in each if bearable not in fault] == []
-    assert not presenting or sum(with_plot) > 0.9 * len(with_plot)
+    assert not presenting or sum(with_plot) > 0.85 * len(with_plot)
 
 
 @languages

@@ -265,7 +265,12 @@ def _theirs(task: Task, best: Explanation | None, match: Match) -> Theirs:
         follows = np.diff(iterations, prepend=0) == 1
         before = np.where(follows[:, None], np.vstack([task.right.start, thetas[:-1]]), np.nan)
     cost = next((c for c, quantity in match.meanings.items() if quantity.j is None), None)
-    costs = (rows[:0], values[:0, 0]) if cost is None else (match.when(cost)[rows].clip(0), values[:, cost])
+    if cost is not None:
+        costs = match.when(cost)[rows].clip(0), values[:, cost]
+    else:
+        known = np.flatnonzero(np.isfinite(ours).all(axis=1))[: MOST_DRAWN // 10]
+        with np.errstate(all="ignore"):
+            costs = iterations[known], task.problem.objective.sketch.costs(ours[known])
     return Theirs(
         iterations, thetas, before, ours, best.variant.program.alpha if best else task.right.alpha, *costs
     )

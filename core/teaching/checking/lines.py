@@ -14,29 +14,32 @@ _NUMBER = re.compile(
     re.I,
 )
 _WORD = re.compile(r"[^\W\d_]")
-_TIDYING = [
-    (re.compile(pattern, re.I | re.M), replacement)
-    for pattern, replacement in (
-        (r"\x1b\[[\d;]*+[a-z]", ""),  # colours
-        (r"\b\d{4}[-/]\d\d[-/]\d\d(?:[ T]|\b)|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?", " "),  # dates and times
-        (
-            r"^ *+(?:Out|In) ?\[\d*+\]:|^ *+Columns? \d++(?: (?:through"
-            r"|and) \d++)?:?|Parameter containing:\s*+",
-            "",
-        ),
-        (r"\b(?:np|numpy)\.float\d++\(([^()]{1,40})\)", r"\1"),
-        (r",? ?\b(?:dtype|grad_fn|requires_grad|device)=[^\s,)]++|,? ?\bshape=\([^()]{0,40}\)", ""),
-        (r"\b(?:tf\.)?(?:tensor|array|matrix)\(", "("),
-        (r"^ *+\[\d++,\]|\[,\d++\]", " "),  # the margins of R's matrices
-        (r"1\.#INF\d*+|∞", "inf"),
-        (r"-?1\.#(?:IND|QNAN)\d*+|-?nan\(ind\)|\bNA\b", "nan"),
-        (rf"\b({STEP_WORDS})_?(?=\d)", r"\1 "),
-        (r"\b(theta|θ|w|beta|weights?|coef) ?[\[({_]{0,2}(\d{1,3})[])}]?(?= *+[=:])", r"\1\2"),  # theta[1] =
-        (r"(?<=\d)d(?=[-+]\d)", "e"),  # Fortran
-    )
-]
+# What is replaced, and by what. Each first has a word or sign, without which a long text is not searched.
+_TIDYING = (
+    ("\x1b", r"\x1b\[[\d;]*+[a-z]", ""),  # colours
+    ("-|/", r"\b\d{4}[-/]\d\d[-/]\d\d(?:[ T]|\b)", " "),  # dates
+    (":", r"\b\d\d?:\d\d:\d\d(?:[.,]\d+)?", " "),
+    ("]:|column", r"^ *+(?:Out|In) ?\[\d*+\]:|^ *+Columns? \d++(?: (?:through|and) \d++)?:?", ""),
+    ("containing", r"Parameter containing:\s*+", ""),
+    ("%", r"\d{1,3}%\|[^|\n]{0,200}\||\[\d\d:\d\d<[\d:?]++,[^]\n,]{0,20}", " "),  # tqdm's bar
+    ("s", r"(?<![\w.])\d[\d.]{0,9}+[mu]?s(?:/\w++|\b)", " "),  # timings
+    ("/", r"(?<=\d)/\d++(?![.\w])", ""),  # the total in 3/100
+    ("×", r"(?<![\w.])\d{1,9}+×\d++(?: single| double)?(?= *+$)", ""),  # MATLAB's shapes
+    (".float", r"\b(?:np|numpy)\.float\d++\(([^()]{1,40})\)", r"\1"),
+    ("dtype|grad|device", r",? ?\b(?:dtype|grad_fn|requires_grad|device)=[^\s,)]++", ""),
+    ("shape", r",? ?\bshape=\([^()]{0,40}\)", ""),
+    ("(", r"\b(?:tf\.)?(?:tensor|array|matrix)\(", "("),
+    (",]|[,", r"^ *+\[\d++,\]|\[,\d++\]", " "),  # the margins of R's matrices
+    ("#|∞", r"1\.#INF\d*+|∞", "inf"),
+    ("#|na", r"-?1\.#(?:IND|QNAN)\d*+|-?nan\(ind\)|\bNA\b", "nan"),
+    ("", rf"\b({STEP_WORDS})_?(?=\d)", r"\1 "),
+    ("", r"\b(theta|θ|w|beta|weights?|coef) ?[\[({_]{0,2}(\d{1,3})[])}]?(?= *+[=:])", r"\1\2"),  # theta[1] =
+    ("d-|d+", r"(?<=\d)d(?=[-+]\d)", "e"),  # Fortran
+)
 _THOUSANDS = re.compile(
     r"(?<=[=:$] )-?\d{1,3}(?:,\d{3})++\.\d++(?!,\d)|(?<=[=:$])-?\d{1,3}(?:,\d{3})++\.\d++(?!,\d)"
+    rf"|(?:{STEP_WORDS})[ :=]{{0,9}}\d{{1,3}}(?:,\d{{3}})++(?![.\d])",
+    re.I,
 )
 _COMMON_FACTOR = re.compile(r" *+1\.0+e([-+]\d+) \* *")  # Octave and MATLAB print it above the numbers
 _JOINED = "\v"  # where a line ended inside an array
@@ -86,14 +89,16 @@ def read_lines(text: str, progress: Progress) -> list[Line]:
 
 def _tidied(text: str) -> str:
     text = "\n".join(unicodedata.normalize("NFKC", text.replace("−", "-")).splitlines())
-    for pattern, replacement in _TIDYING:
-        text = pattern.sub(replacement, text)
+    lower = text.lower()
+    for signs, pattern, replacement in _TIDYING:
+        if any(sign in lower for sign in signs.split("|")):
+            text = re.sub(pattern, replacement, text, flags=re.I | re.M)
     if re.search(r"^ *+\[1\] ", text, re.M) and not re.search(r"^ *+\[[02]\] ", text, re.M):  # R's vectors
         text = re.sub(r"\n *+\[(?!1\])\d++\] ", _JOINED, text)
         text = re.sub(r"^ *+\[1\] ", "", text, flags=re.M)
     if not re.search(r"\d\.\d|\d,\d++,\d", text):  # then commas between digits are decimal marks
         return re.sub(r"(?<=\d),(?=\d)", ".", text)
-    return _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
+    return _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text) if "," in text else text
 
 
 def _joined_arrays(text: str) -> str:

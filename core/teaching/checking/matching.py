@@ -1,8 +1,9 @@
 """Which printed numbers a run accounts for, and as what."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,11 +43,20 @@ class Timed:
                 ]
                 ways += [*even, np.maximum(stride * rows, 1)]
                 ways += [np.minimum(way, last) for way in even if way[-2] < last < way[-1]]
-        distinct = {way.tobytes(): way for way in ways if way[0] >= 0}
-        return cls(table, np.array(list(distinct.values())))
+        return cls(table, _distinct(way for way in ways if way[0] >= 0))
 
+    @cached_property
     def from_first_row(self) -> "Timed":
-        return Timed(self.table, np.unique(self.schedules - self.schedules[:, :1], axis=0))
+        return Timed(self.table, _distinct(self.schedules - self.schedules[:, :1]))
+
+    def within(self, horizon: float) -> Indices:
+        """The schedules whose first step falls no later."""
+        early: Indices = self.schedules[:, :2]
+        return self.schedules if early.max() <= horizon else self.schedules[early[:, -1] <= horizon]
+
+
+def _distinct(schedules: Iterable[Indices]) -> Indices:
+    return np.array(list({each.tobytes(): each for each in schedules}.values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +75,12 @@ class Match:
         """Whether it shows one of these after a step."""
         wanted = {None: costs, 0: intercept}
         return any(wanted.get(q.j, slopes) and self.when(c)[-1] > 0 for c, q in self.meanings.items())
+
+    @property
+    def finds_slope(self) -> bool:
+        """Zeros do not count, since they may be from before the descent."""
+        slopes = [c for c, quantity in self.meanings.items() if quantity.j]
+        return self.moved(costs=False) and bool(self.table.values[:, slopes].any())
 
     @property
     def forms(self) -> list[Difference | None]:
@@ -91,7 +107,10 @@ def account(
     matches, missed = [], []
     for ways in passages:
         found = [
-            match for timed in ways for match in _matches(loop, timed, horizon, blur) if match.is_whole()
+            match
+            for timed, schedules in _possible(loop, ways, horizon, blur)
+            for match in _matches(loop, timed, schedules, blur)
+            if match.is_whole()
         ]
         plainest = ways[0].table
         is_named = plainest.has(Kind.COST) or plainest.has(Kind.THETA)
@@ -106,17 +125,31 @@ def account(
     if not any(match.table.is_series and match.moved() for match in matches):
         if any(table.has(Kind.COST) for table in missed) and not any(match.forms for match in matches):
             return []
-        if any(table.has(Kind.THETA) for table in missed) and not any(m.moved(costs=False) for m in matches):
+        if any(table.has(Kind.THETA) for table in missed) and not any(m.finds_slope for m in matches):
             return []
     return matches if any(match.moved(intercept=True) for match in matches) else []
 
 
-def _matches(loop: Loop, timed: Timed, horizon: float, blur: float) -> Iterator[Match]:
-    table, rows = timed.table, len(timed.table.lines)
-    schedules = timed.schedules[timed.schedules[:, min(1, rows - 1)] <= horizon]
-    if not (len(schedules) and table.candidates):
+def _possible(
+    loop: Loop, ways: Sequence[Timed], horizon: float, blur: float
+) -> Iterator[tuple[Timed, Indices]]:
+    """The schedules under which a first row could be whole. Nearly every run fails here, so this is quick."""
+    early = [(timed, timed.within(horizon)) for timed in ways if timed.table.candidates]
+    firsts = np.unique([first for _, schedules in early for first in schedules[:, 0].tolist()])
+    if not len(firsts):
         return
-    # Nearly every run fails on its first rows, so those are looked at alone.
+    found = expected(loop, firsts[:, None], blur)
+    for timed, schedules in early:
+        table = timed.table
+        agreeing = np.asarray(_agreement(table, slice(1), found)[0, :, 0].any(axis=2))
+        is_named = [table.columns[c].kind is not Kind.PLAIN for c in table.candidates]
+        possible = np.asarray(agreeing.any(axis=1) & agreeing[:, is_named].all(axis=1))
+        if (kept := possible[np.searchsorted(firsts, schedules[:, 0])]).any():
+            yield timed, schedules[kept]
+
+
+def _matches(loop: Loop, timed: Timed, schedules: Indices, blur: float) -> Iterator[Match]:
+    table, rows = timed.table, len(timed.table.lines)
     alive: NDArray[np.bool_] = np.ones((len(schedules), 1, 1), bool)
     for row in sorted({0, min(1, rows - 1), min(2, rows - 1), rows // 2, rows - 1}):
         found = expected(loop, schedules[:, row, None], blur)
@@ -204,7 +237,10 @@ def nearest(loop: Loop, timed: Timed) -> Match:
         meanings: dict[int, Quantity] = {}
         total = 0.0
         for k in np.argsort(-merit.max(axis=1), kind="stable").tolist():
+            if table.candidates[k] not in table.likeliest:
+                continue
             kind = table.columns[table.candidates[k]].kind
+            kind = Kind.THETA if kind is Kind.PLAIN and table.has(Kind.COST) else kind
             taken = [
                 each.j is not None and each.j in {q.j for q in meanings.values()} for each in found.quantities
             ]

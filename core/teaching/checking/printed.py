@@ -87,6 +87,13 @@ class Table:
             if each.kind not in passed_over and c not in self.counters
         ]
 
+    @cached_property
+    def likeliest(self) -> list[int]:
+        """The candidates to go by where none is reproduced: the named ones first, and no mere counts."""
+        named = [c for c in self.candidates if self.columns[c].kind is not Kind.PLAIN]
+        others = [c for c in self.candidates if c not in named and (self.slack[:, c] < 0.5).any()]
+        return named + others or self.candidates
+
     @property
     def is_series(self) -> bool:
         return len(self.lines) > 2 or (len(self.lines) == 2 and bool(self.counters))
@@ -135,7 +142,8 @@ def check_length(length: int) -> None:
 
 def _promise(table: Table) -> tuple[bool, bool, float]:
     is_named = table.has(Kind.COST) or table.has(Kind.THETA)
-    return is_named and table.is_series, is_named or table.is_series, table.digits[:, table.candidates].sum()
+    digits = table.digits[0 if table.is_series else -1 :, table.candidates].sum()
+    return is_named and table.is_series, is_named or table.is_series, digits
 
 
 def _table(lines: list[Line]) -> Table:

@@ -168,8 +168,13 @@ class Loop:
             **{k: v[:, None] + 0 * theta if np.ndim(v) else v for k, v in of_rule.items()},
         }
 
-    def _step(self, state: State, iteration: int, alphas: Vector, one: Vector) -> State:
-        """Each column's y is multiplied by its `one`, so that a column can also probe the linear part."""
+    def _step(
+        self, state: State, iteration: int, alphas: Vector, one: Vector, own_rows: Indices | None = None
+    ) -> State:
+        """Each column's y is multiplied by its `one`, so that a column can also probe the linear part.
+
+        With `own_rows`, each column is updated on a single row of its own.
+        """
         program, plan, count = self.program, self.task.plan, len(self._y)
         alphas, theta, carried = (
             alphas / (1 + plan.decay * iteration),
@@ -187,7 +192,9 @@ class Loop:
             cost = penalised(f.loss(self.numbers.x[rows], self._y[rows]), f.strength)
             return {"theta": plan.rule.step(cost, theta[:, 0], {}, 0).theta[:, None]}
         parts: Iterable[Indices | slice | None] = [None if batch is None else batch[slice(*program.summed)]]
-        if program.per_row:
+        if own_rows is not None:
+            parts = [own_rows]
+        elif program.per_row:
             parts = (slice(row, row + 1) for row in rows[slice(*program.summed)].tolist())
         for part in parts:
             if program.order:
@@ -208,6 +215,9 @@ class Loop:
         seen = self._start * one if program.stale else theta
         if rows is None and self.task.is_linear:
             sums = self._moments[0] @ seen - self._moments[1] * one
+        elif program.per_row and isinstance(rows, np.ndarray):
+            errors = np.einsum("ij,ji->i", self.numbers.x[rows], seen) - self._y[rows] * one
+            sums = self._factors[rows].T * errors
         else:
             rows = slice(*program.summed) if rows is None else rows
             z = self.numbers.x[rows] @ seen
@@ -249,13 +259,29 @@ class Loop:
     @cached_property
     def _powers(self) -> list[NDArray[np.float64]]:
         """A step is then a matrix acting on (θ, …, 1). This list holds it, its square, and so on."""
-        keys, count = list(self._state), len(self._alphas)
-        size = len(keys) * len(self._start) + 1
-        probes = np.tile(np.eye(size), count)
+        if not self.program.per_row:
+            return [self._matrices(self._alphas)]
+        rows, size = np.arange(len(self._y))[slice(*self.program.summed)], self._state_size
+        product = np.eye(size)
+        for part in np.array_split(rows, min(len(rows), len(rows) * size**2 // 20_000 + 1)):
+            self.task.pause()
+            for matrix in self._matrices(np.repeat(self._alphas, len(part)), part):
+                product = matrix @ product
+        return [product[None]]
+
+    @property
+    def _state_size(self) -> int:
+        return len(self._state) * len(self._start) + 1
+
+    def _matrices(self, alphas: Vector, rows: Indices | None = None) -> NDArray[np.float64]:
+        """Of one step at each α, found by stepping from each unit vector."""
+        keys, size = list(self._state), self._state_size
+        probes = np.tile(np.eye(size), len(alphas))
         state = dict(zip(keys, np.split(probes[:-1], len(keys)), strict=True))
-        after = self._step(state, 0, np.repeat(self._alphas, size), probes[-1])
+        own_rows = None if rows is None else np.repeat(rows, size)
+        after = self._step(state, 0, np.repeat(alphas, size), probes[-1], own_rows)
         images = np.vstack([*(after[key] for key in keys), probes[-1]])
-        return [images.reshape(size, count, size).transpose(1, 0, 2).copy()]
+        return images.reshape(size, len(alphas), size).transpose(1, 0, 2).copy()
 
     def _by_powers(self, iterations: Indices) -> NDArray[np.float64]:
         first = np.vstack([*self._state.values(), np.ones(len(self._alphas))]).T

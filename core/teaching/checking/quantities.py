@@ -43,9 +43,13 @@ def expected(loop: Loop, iterations: Indices, blur: float = 0.0) -> Expected:
         thetas = loop.thetas(needed)
         drift = SINGLE * (30 + 0.3 * np.minimum(needed, 3000))[:, None]
         sizes = numbers.sizes
-        terms = np.abs(thetas * sizes).max(axis=-1, keepdims=True)  # the largest term of z
+        reach = np.abs(thetas)
+        reach[:, 1:] = np.fmax(reach[:, 1:], reach[:, :-1])  # a θ that swings back to 0 keeps its rounding
+        terms = (reach * sizes).max(axis=-1, keepdims=True)  # the largest term of z
+        if loop.task.is_linear:  # a run that blows up also multiplies the rounding of its rate
+            drift = drift * np.where(terms > 3 * np.abs(numbers.y).max(), 50, 1)
         blurred = blur * np.maximum(1, terms / (np.abs(np.array(program.start) * sizes).max() or np.inf))
-        slack = drift * np.maximum(np.abs(thetas), 0.1 * terms / sizes) + blurred
+        slack = drift * np.maximum(reach, 0.1 * terms / sizes) + blurred
         quantities = [Quantity(j) for j in range(len(sizes))]
         values, slacks = [thetas[:, now]], [slack[:, now]]
         if program.scaling is not Scaling.NONE:

@@ -108,14 +108,22 @@ class Search:
 
     def _try(self, variant: Variant, horizon: float) -> None:
         self._pause()
-        passages = self._passages
-        if variant.anchor:
-            passages = [[variant.anchor]]
+        if variant.program.integer and self._shows_fractions:
+            return  # it cannot be raised to a power, so it would be slow to rule out
+        passages = [[variant.anchor]] if variant.anchor else self._passages
         with suppress(TooLong):
             loop = Loop(self._task, variant.program)
             explanation = Explanation(variant, loop, account(loop, passages, horizon, variant.blur))
             if explanation.matches and explanation.merit > 1.5:
                 self._found.append(explanation)
+
+    @cached_property
+    def _shows_fractions(self) -> bool:
+        """Whether something other than a cost has a fraction in it."""
+        table = self._passages[0][0].table
+        with np.errstate(all="ignore"):
+            kinds = [table.columns[c].kind for c in table.likeliest if (table.values[:, c] % 1 > 0).any()]
+        return Kind.THETA in kinds or kinds.count(Kind.PLAIN) > 1
 
     @cached_property
     def _singles(self) -> list[Variant]:
@@ -156,7 +164,7 @@ def _from_first_row(task: Task, base: Variant, timed: Timed) -> Iterator[Variant
     table, count = timed.table, task.problem.parameters
     if len(table.lines) < 3 or not np.isfinite(table.values[0, table.candidates]).all():
         return
-    anchor, scaler, price = timed.from_first_row(), task.numbers(base.program).scaler, table.digits[0].sum()
+    anchor, scaler, price = timed.from_first_row, task.numbers(base.program).scaler, table.digits[0].sum()
     for columns in _theta_columns(table, count):
         for order in dict.fromkeys(map(tuple, (columns, np.roll(columns, 1).tolist(), columns[::-1]))):
             printed, slack = table.values[0, list(order)], table.slack[0, list(order)]
@@ -188,7 +196,7 @@ def _other_alphas(task: Task, base: Variant, timed: Timed, horizon: float) -> It
     schedules = timed.schedules[: 2 if rows > 1 and not table.counters else 3, :rows]
     if not table.candidates or schedules.max() > horizon:
         return
-    printed = table.values[:rows, table.candidates[:4], None]
+    printed = table.values[:rows, table.likeliest[:4], None]
 
     def misfits(alphas: Vector) -> Vector:
         found = expected(Loop(task, base.program, alphas), schedules).values[..., None, :]

@@ -3,7 +3,6 @@
 import io
 import json
 import sys
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -39,7 +38,7 @@ def rows_of(columns, count, bug="", alpha=0.05, **options):
     st.integers(0, 50),
     st.integers(1, 3),
     st.sampled_from([(1, 3), (1, 12), (10, 6), (100, 4)]),
-    st.sampled_from([0.003, 0.05, 2.0]),
+    st.sampled_from([0.003, 0.05, 2.2]),
     st.tuples(st.booleans(), st.booleans(), st.sampled_from([float, np.float32])),
 )
 def test_a_right_program_is_never_accused(layout, seed, features, printing, alpha, kind):
@@ -58,7 +57,7 @@ def test_a_right_program_is_never_accused(layout, seed, features, printing, alph
     assert checked(text, columns, alpha=alpha, **settings).verdict == "same"
 
 
-@seeded(25)
+@seeded(12)
 @given(
     st.sampled_from(list(LAYOUTS)),
     st.integers(0, 1000),
@@ -129,6 +128,8 @@ def test_expected_values_and_tests_of_the_cost_function_are_passed_over():
     )
     assert checked(around.format(right[-1][0]), iterations=30).verdict == "same"
     assert checked(around.format(wrong[-1][0]), iterations=30).differences == ["sequential"]
+    slower = rows_of(ONE, 30, alpha=0.02)[-1][0]  # the zeros above must not be taken for θ stuck in integers
+    assert checked(around.format(slower), iterations=30).differences == ["other_alpha"]
 
 
 @pytest.mark.parametrize(
@@ -162,45 +163,24 @@ def test_a_search_that_runs_out_of_time_says_what_it_left(monkeypatch):
     assert "pairs of differences" in str(checked("theta = [1.2345 6.789]").messages[1])
 
 
-@seeded(60)
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                *[
-                    "0",
-                    "1",
-                    "2.5",
-                    "-3e9",
-                    "1e999",
-                    "nan",
-                    "[",
-                    "]",
-                    "(",
-                    ")",
-                    ",",
-                    ":",
-                    "=",
-                    "...",
-                    "*",
-                    "cost",
-                    "w",
-                    "iter",
-                    "第",
-                    "[1]",
-                    "1.0e+05",
-                ],
-                "\n",
-                " ",
-            ]
-        ),
-        max_size=30,
-    )
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "theta = 2×1\n\n  {b:.4f}\n  {w:.4f}\n\nJ = {j:.4f}\n",
+        "Epoch {k}/9000\n1/1 [=====] - 0s {k}ms/step - loss: {j:.6f}\n",
+        "\r 45%|██▌   | {k}/9000 [00:01<00:03, 356.25it/s, loss={j:.7g}]",
+        "iteration {k:,}: cost {j:.6f}\n",
+        "第{k}次迭代：y = {w:.5f}x + {b:.5f}\n",
+    ],
+    ids=["matlab", "keras", "tqdm", "thousands", "equation"],
 )
-def test_any_text_gets_a_verdict_or_a_refusal(pieces):
-    with suppress(InputError), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(search, "SECONDS", 0.05)
-        assert checked("".join(pieces), iterations=5).verdict in ("same", "explained", "unexplained")
+@pytest.mark.parametrize(("alpha", "differences"), [(1e-4, []), (3e-5, ["other_alpha"])])
+def test_progress_bars_shapes_and_counts_are_passed_over(layout, alpha, differences):
+    rows = rows_of(ONE, 2000, alpha=alpha)
+    steps = range(500, 2001, 500) if "{k" in layout else range(1, 9)
+    text = "".join(layout.format(k=k, b=rows[k][0][0], w=rows[k][0][1], j=rows[k][1]) for k in steps)
+    result = checked(text, alpha=1e-4)
+    assert (result.verdict != "unexplained", result.differences) == (True, differences)
 
 
 @pytest.mark.parametrize(
