@@ -37,7 +37,7 @@ def main() -> int:
 
         serve()
         return 0
-    if sys.argv[1:2] not in (["fit"], ["check"]):
+    if sys.argv[1:2] not in (["fit"], ["check"], ["export"]):
         gc.disable()  # the window collects for itself, and importing is a tenth quicker without
     from core.messages import InputError, set_language, system_language
 
@@ -55,6 +55,11 @@ def main() -> int:
 
             with _explained():
                 return check.main(sys.argv[2:])
+        if sys.argv[1:2] == ["export"]:
+            from gui.exports import command
+
+            with _explained():
+                return command.main(sys.argv[2:])
         from gui import failure
 
         set_language(system_language())

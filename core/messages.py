@@ -107,6 +107,11 @@ def as_text(value: object) -> str:
     return reprlib.repr(value) if isinstance(value, list | tuple | dict) else str(value)
 
 
+def clauses(*texts: str) -> str:
+    """Those that are not empty, with the language's own comma between them."""
+    return ("，" if _language == "zh_CN" else ", ").join(filter(None, texts))
+
+
 def listed(items: Iterable[object], most: int = 6, mark: str = "") -> str:
     """With the language's own `mark` between the items, unless one is given."""
     names = [shortened(as_text(item)) for item in items]

@@ -104,13 +104,17 @@ def apply(app: QApplication, theme: Theme) -> None:
     font = QFont(_system_font())
     points_in_13_pixels = 13 * 72 / app.primaryScreen().logicalDotsPerInch()
     font.setPointSizeF(max(font.pointSizeF(), points_in_13_pixels) * theme.scale)
-    # Left to itself, a system in another language falls back on Japanese forms of the characters.
     if language() == "zh_CN":
-        font.setFamilies([QFontInfo(font).family(), *filter(QFontDatabase.hasFamily, CHINESE_FONTS)])
+        font.setFamilies(with_chinese(font))
     app.setPalette(palette)
     app.setFont(font)
     sheet = Template((ROOT / "style.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(theme), arrow=(ROOT / "icons" / "menu.svg").as_posix()))
+
+
+def with_chinese(font: QFont) -> list[str]:
+    """Left to itself, a system in another language falls back on Japanese forms of the characters."""
+    return [QFontInfo(font).family(), *filter(QFontDatabase.hasFamily, CHINESE_FONTS)]
 
 
 def app_icon() -> QIcon:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import shiboken6
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
@@ -17,7 +18,6 @@ from gui.actions.prompts import FilePrompts
 from gui.actions.running import RunMenu
 from gui.layout import Panels
 from gui.panels.checking import Checking
-from gui.plots.pictures import Picture
 from gui.state.adviser import Adviser
 from gui.state.arrangement import TAB_NAMES
 from gui.state.autosave import Autosave
@@ -27,6 +27,9 @@ from gui.state.lab import Lab
 from gui.state.storage import Storage
 from gui.theme import Theme
 from gui.widgets.commands import action, commit_typing
+
+if TYPE_CHECKING:
+    from gui.exports.exporting import Exporting
 
 
 class Window(QMainWindow):
@@ -73,11 +76,24 @@ class Window(QMainWindow):
         run_menu.addAction(
             action(run_menu, tr(TAB_NAMES[Tab.CHECK]), to_check, "Ctrl+5", name="check_program")
         )
-        pictures = [Picture(plot.objectName(), plot.title, [plot]) for plot in panels.plots]
-        pictures.append(Picture("all", tr("All three"), panels.plots))
+        drawings = [
+            action(
+                bar,
+                tr("Animation (GIF)…"),
+                lambda: self._exporting().picture(moving=True),
+                name="export_animation",
+            ),
+            action(
+                bar,
+                tr("Picture (PNG, SVG)…"),
+                lambda: self._exporting().picture(moving=False),
+                name="export_picture",
+            ),
+            action(bar, tr("Report (PDF)…"), lambda: self._exporting().report(), name="export_report"),
+        ]
         commands = panels.data.commands
         for menu in (
-            FileMenu(bar, lab, storage, prompts, theme, pictures, self.open),
+            FileMenu(bar, lab, storage, prompts, theme, drawings, self.open),
             EditMenu(bar, lab, (commands.cells, commands.rows, commands.columns, commands.derived)),
             run_menu,
             ViewMenu(bar, lab, panels),
@@ -127,6 +143,12 @@ class Window(QMainWindow):
         self.lab.playback.pause()
         self.lab.worker.close()
         self.storage.writer.close()
+
+    def _exporting(self) -> "Exporting":
+        from gui.exports.exporting import Exporting  # most launches never need it
+
+        assert self.panels
+        return Exporting(self.lab, self.storage, self.course, self.prompts, self.panels.plots)
 
     def _open_output(self) -> None:
         if path := self.prompts.what_to_open(

@@ -30,7 +30,8 @@ found = Analysis(
     hiddenimports=["ziamath.fonts", "ziafont.fonts", *collect_submodules("chardet")],
     excludes=[
         *(f"PySide6.Qt{name}" for name in UNUSED_QT),
-        *("tkinter", "ssl", "_hashlib", "sqlite3", "scipy", "PIL", "yaml", "setuptools", "pytest", "pygments", "mypy"),
+        *("tkinter", "ssl", "_hashlib", "sqlite3", "scipy", "PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageQt"),
+        *("yaml", "setuptools", "pytest", "pygments", "mypy"),
     ],
 )
 

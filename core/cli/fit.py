@@ -16,16 +16,14 @@ from core.files.opening import open_file
 from core.files.script import save_script
 from core.files.snapshot import Snapshot
 from core.files.spreadsheets import save_history, save_table
-from core.messages import InputError, listed, shortened, tr
-from core.notation import equation, number, sub
+from core.messages import InputError, tr
+from core.notation import equation, number
 from core.teaching.findings.diagnose import diagnose
 from core.teaching.findings.finding import Finding
 from core.teaching.model import linear_name, predicted_name
-from core.teaching.names import STATUS_NAMES
 from core.teaching.predictions import predict_rows, read_new_rows
 from core.teaching.report import make_report
-from core.teaching.scores import scores
-from core.teaching.traits import traits
+from core.teaching.summary import facts, weights_table
 from core.training.run import Run, Status
 from core.typed import typed_numbers
 
@@ -67,42 +65,12 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _summary(run: Run, report: dict[str, Any], findings: list[Finding]) -> Iterator[str]:
-    problem, data = run.problem, run.problem.data
-    cost, weights = float(run.record.costs[-1]), run.weights(run.last)
-    settings = ", ".join(traits(run).method)
-    if limit := report["alpha_limit"]:
-        settings += tr(" (stable below {limit})", limit=number(limit))
-    outcome = tr(STATUS_NAMES[run.outcome])
-    f, (train, test) = problem.objective, scores(problem, run.record.thetas[-1])
-    best = tr("least squares") if problem.least_squares is problem else tr("optimum")
-    about = tr(
-        "{target} from {features}; N = {rows:,}",
-        target=predicted_name(data) if data.classes else shortened(data.target),
-        features=listed(data.names),
-        rows=data.size,
-    )
-    least = f" ({best}: {number(f.least_cost, 6)})" if f.has_optimum else ""
-    yield from _aligned(
-        [
-            [tr("Data"), about],
-            [tr("Settings"), settings],
-            [tr("Outcome"), tr("{outcome}, iteration {count:,}", outcome=outcome, count=run.last)],
-            [tr("Cost"), f"J = {number(cost, 6)}{least}"],
-            [tr("Fit"), str(train)],
-            *([[tr("Test"), f"{test}; N = {test.rows:,}"]] if test else []),
-        ]
-    )
+    data = run.problem.data
+    yield from _aligned(facts(run))
     yield ""
-    columns = {tr("θ as scaled"): run.record.thetas[-1], tr("original units"): weights}
-    if f.has_optimum:
-        columns[best] = problem.best_weights
-    rows = [
-        [f"{sub('θ', j)} {shortened(name)}", *(number(values[j], 6) for values in columns.values())]
-        for j, name in enumerate([tr("intercept"), *data.names])
-    ]
-    yield from _aligned([["", *columns], *rows], numeric=True)
+    yield from _aligned(weights_table(run), numeric=True)
     yield ""
-    yield equation(linear_name(data), data.names, weights, 6)
+    yield equation(linear_name(data), data.names, run.weights(run.last), 6)
     if (h := report["prediction"]) is not None:
         name = predicted_name(data) if data.classes else data.target
         yield tr("Prediction: {target} = {value}", target=name, value=number(h, 6))

@@ -72,7 +72,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Question:
-    """Its answer is a choice, numbers, the next θ (`step`), or `scale`'s values scaled by `method`."""
+    """Its answer is a choice, numbers, the next θ (`step`), `scale`'s values scaled, or `free` text."""
 
     ask: Text
     hint: Text | None
@@ -84,6 +84,7 @@ class Question:
     step: bool
     scale: tuple[float, ...]
     method: Scaling
+    free: bool
 
 
 @dataclass(frozen=True)
@@ -283,9 +284,10 @@ def _question(fields: _Fields) -> Question:
         fields.take("step", bool, False),
         fields.many("scale", int | float),
         Scaling(fields.take("method", (Scaling.MINMAX, Scaling.MEAN, Scaling.STANDARD), Scaling.MINMAX)),
+        fields.take("free", bool, False),
     )
     fields.finish()
-    kinds = (choices, question.answer, question.step, question.scale)
+    kinds = (choices, question.answer, question.step, question.scale, question.free)
     if sum(map(bool, kinds)) != 1 or bool(choices) != bool(question.correct):
-        raise InputError("A question needs exactly one of: choices with correct, answer, step, scale.")
+        raise InputError("A question needs exactly one of: choices with correct, answer, step, scale, free.")
     return question

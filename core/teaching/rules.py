@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import assert_never
 
+import numpy as np
+
 from core.maths.cost import Cost, SquaredError, Vector
 from core.maths.rules import RuleName, Step
 from core.messages import later, tr
@@ -161,7 +163,10 @@ def _newton_equations(f: Cost, theta: Vector, step: Step) -> list[str]:
     """H, and H·d = ∇J row by row."""
     if len(theta) > MOST_SHOWN_IN_H:
         return [tr("d solves H·d = ∇J, where H has {count} rows and columns.", count=len(theta))]
-    hessian = step.terms["bowl"].hessian.tolist()
+    exact = step.terms["bowl"].hessian
+    lengths = np.sqrt(exact.diagonal())
+    # Centred features leave rounding errors where H is 0.
+    hessian = np.where(np.abs(exact) < 1e-13 * np.outer(lengths, lengths), 0.0, exact).tolist()
     rows = ", ".join(f"[{', '.join(map(number, row))}]" for row in hessian)
     equations = (
         " + ".join(f"{bracketed(value)} {sub('d', j)}" for j, value in enumerate(row))

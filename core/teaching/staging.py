@@ -44,7 +44,7 @@ class Stage:
     ask: Text | None = None
     hint: Text | None = None
     working: Text | None = None
-    expected: Expected | None = None  # None for a choice
+    expected: Expected | None = None  # None for a choice or free text
 
     def check(self, answer: str) -> Verdict:
         """`answer` is typed numbers, or a choice's number from 1."""

@@ -60,6 +60,12 @@ class Problem:
         return self.scaler.weights(self.objective.optimum)
 
     @property
+    def fits_exactly(self) -> bool:
+        """Whether the least cost is only what rounding leaves of y²."""
+        mean_square = self.data.variance + float(self.data.y_statistics.mean[0]) ** 2
+        return self.objective.least_cost <= 1e-24 * mean_square
+
+    @property
     def least_squares(self) -> "Problem | None":
         """The same without its penalty, if its cost is the squared error."""
         return None if not self.objective.is_bowl else self._unpenalised if self.l2 else self

@@ -3,18 +3,16 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 
-from PySide6.QtGui import QAction, QImage
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
 
 from core.data.progress import Progress
 from core.data.reading import Options
-from core.files.atomic import write_atomically
 from core.files.experiments import SUFFIX
 from core.files.script import save_script
 from core.files.spreadsheets import save_history, save_table
-from core.messages import Message, shortened, tr
+from core.messages import shortened, tr
 from core.overrides import Overrides
 from core.teaching.samples import SAMPLES
 from core.training.run import RunView
@@ -22,23 +20,11 @@ from gui.actions.importing import ImportDialog
 from gui.actions.prompts import FilePrompts
 from gui.state.document import Source
 from gui.state.lab import Lab
-from gui.state.notices import Notice
 from gui.state.storage import Storage
 from gui.theme import Theme
 from gui.widgets.commands import action
 from gui.widgets.fields import Keys
 from gui.widgets.labels import unmarked
-
-
-class Picture(Protocol):
-    """One plot, or several side by side."""
-
-    name: str
-    title: str
-
-    def image(self) -> QImage: ...
-    def png(self) -> bytes: ...
-    def svg(self) -> bytes: ...
 
 
 class FileMenu(QMenu):
@@ -49,7 +35,7 @@ class FileMenu(QMenu):
         storage: Storage,
         prompts: FilePrompts,
         theme: Theme,
-        pictures: Sequence[Picture],
+        drawings: Sequence[QAction],
         open_file: Callable[[Path], None],
     ) -> None:
         super().__init__(tr("&File"), parent)
@@ -70,19 +56,16 @@ class FileMenu(QMenu):
         self.addAction(make(tr("Save"), prompts.save, Keys.Save, name="save"))
         self.addAction(make(tr("Save as…"), prompts.save_as, "Ctrl+Shift+S", name="save_as"))
         self.addSeparator()
-        self.addAction(make(tr("Save the table as CSV…"), self._export_table, name="export_table"))
-        self._need_run = [
-            make(tr("Export the history as CSV…"), self._export_history, name="export_history"),
-            make(tr("Export a NumPy script…"), self._export_script, name="export_script"),
+        export = self.addMenu(tr("Export"))
+        export.addActions(drawings)
+        export.addSeparator()
+        export.addAction(make(tr("Table (CSV)…"), self._export_table, name="export_table"))
+        of_the_run = [
+            make(tr("History (CSV)…"), self._export_history, name="export_history"),
+            make(tr("NumPy script…"), self._export_script, name="export_script"),
         ]
-        self.addActions(self._need_run)
-        plots = self.addMenu(tr("Export plots"))
-        for picture in pictures:
-            menu = plots.addMenu(picture.title)
-            menu.addAction(make(tr("Copy"), partial(self._copy, picture), name=f"copy_{picture.name}"))
-            for kind in ("png", "svg"):
-                saving = partial(self._export_picture, picture, kind)
-                menu.addAction(make(f"{kind.upper()}…", saving, name=f"{kind}_{picture.name}"))
+        export.addActions(of_the_run)
+        self._need_run = [*drawings, *of_the_run]
         self.addSeparator()
         leave = make(tr("Quit"), parent.window().close, "Ctrl+Q", name="quit")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
@@ -146,12 +129,3 @@ class FileMenu(QMenu):
     def _export_run(self, path: Path | None, save: Callable[[Path, RunView, Progress], None]) -> None:
         if path and (run := self._lab.runs.current):
             self._storage.export(path, partial(save, path, run.view()))
-
-    def _export_picture(self, picture: Picture, kind: str) -> None:
-        if path := self._prompts.where_to_save(tr("Export plots"), kind.upper(), f".{kind}", picture.title):
-            data = picture.png() if kind == "png" else picture.svg()
-            self._storage.export(path, lambda _: write_atomically(path, [data]))
-
-    def _copy(self, picture: Picture) -> None:
-        QApplication.clipboard().setImage(picture.image())
-        self._lab.notices.tell(Notice(Message("copied", "The picture is on the clipboard.")))

@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from core.messages import tr
 from core.teaching.lessons import Question
 from core.teaching.staging import Stage
-from gui.state.course import Attempt, Course, Help
+from gui.state.course import MOST_TYPED, Attempt, Course, Help
 from gui.theme import Theme
 from gui.widgets.buttons import button, icon_button
 from gui.widgets.labels import Elided, label, set_role
@@ -36,6 +36,24 @@ class _Option(QPushButton):
         return QSize(max(metrics.horizontalAdvance(self._words.text()) + 24, 60), metrics.height() + 8)
 
 
+class _Essay(QPlainTextEdit):
+    def __init__(self, course: Course, lines: int) -> None:
+        super().__init__(course.attempt.answer, tabChangesFocus=True)
+        self._course = course
+        self.setObjectName("free_answer")
+        self.setAccessibleName(tr("Your answer"))
+        self.setPlaceholderText(tr("Your answer is kept as you type. It goes into File ▸ Export ▸ Report."))
+        self.setFixedHeight(lines * self.fontMetrics().height() + 12)
+        self.textChanged.connect(self._keep)
+
+    def _keep(self) -> None:
+        if len(text := self.toPlainText()) <= MOST_TYPED:
+            self._course.write(text)
+        else:
+            self.undo()
+            self._course.refuse_length()
+
+
 class Exercise(QWidget):
     """A wrong answer brings the hint; a right one, or asking for it, brings the working."""
 
@@ -54,6 +72,8 @@ class Exercise(QWidget):
         self._ask_hint = button(tr("Hint"), partial(course.ask_for, Help.HINT), role="link")
         self._ask_working = button(tr("Show the working"), partial(course.ask_for, Help.WORKING), role="link")
         answering = Flow(*self.choices) if self.choices else row(self.answer, check)
+        if question.free:
+            answering = row(_Essay(course, 3 if typography.theme.presenting else 5))
         status = row(self.verdict, None, self._ask_hint, self._ask_working, spacing=2)
         status.setStretch(0, 100)
         parts = prose(str(stage.ask), typography), answering, status, self.hint, self.working
@@ -148,7 +168,7 @@ class LessonPanel(QWidget):
             self.exercise.show_attempt(self._course.attempt)
         if focused or self._theme.presenting:
             # A choice with the focus would look chosen. From the page, Tab reaches the first.
-            (self.exercise.answer if self.exercise and not self.exercise.choices else body).setFocus()
+            (body.findChild(QLineEdit) or body).setFocus()
 
     def _fit(self) -> None:
         bar = self.page.verticalScrollBar().sizeHint().width()  # once there, it narrows the page and stays

@@ -117,6 +117,14 @@ class Contour(Plot):
         super().reframe()
         self.area.update()
 
+    @property
+    def viewpoint(self) -> tuple[Matrix, Eye]:
+        return self.box, self._eye
+
+    def look_from(self, viewpoint: tuple[Matrix, Eye]) -> None:
+        box, self._eye = viewpoint
+        super().look_from(box)
+
     def backdrop_key(self, frame: Frame) -> Hashable:
         return (
             self._landscape,

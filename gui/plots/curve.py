@@ -25,7 +25,6 @@ from gui.widgets.canvas import BOTTOM, Canvas
 from gui.widgets.labels import tip
 
 LEAST_COST, GREATEST_COST = 1e-300, 1e300
-EXACT = 1e-24  # J* below this share of y² is a perfect fit, which has no place on a log axis
 
 
 class Curve(Plot):
@@ -96,13 +95,13 @@ class Curve(Plot):
             return
         if frame.run and not frame.run.problem.objective.has_optimum:
             canvas.caption(tr("J has no least value"), BOTTOM[:1], self.theme.text)
-        elif frame.run and self._log_cost and _is_exact(frame.run):
+        elif frame.run and self._log_cost and frame.run.problem.fits_exactly:
             canvas.caption("J* = 0", BOTTOM[:1], self.theme.text)
         elif frame.run:
             least = frame.run.problem.objective.least_cost
             height = float(self._y(np.array(least)))
             canvas.rule(1, [height], self.theme.text, 1.2, dashed=True)
-            text = f"J* = {number(0 if _is_exact(frame.run) else least)}"
+            text = f"J* = {number(0 if frame.run.problem.fits_exactly else least)}"
             canvas.label((canvas.box[0, 0] + 1 / canvas.scale[0], height), text, self.theme.text, (1, 1))
         if frame.ghost:
             trace = self._trace(canvas, frame.ghost.run, 0, frame.ghost.run.last)
@@ -242,7 +241,8 @@ class Curve(Plot):
         """The view grows in jumps, so that the axes mostly stand still."""
         right = max(float(self._x(run, np.array(max(run.last, 10)))) for run in runs)
         right = math.ceil(right) if self._log_rows else ticks.round_up(right)
-        first = max(max(min(float(run.record.costs[0]), GREATEST_COST) for run in runs), LEAST_COST)
+        starts = [run.record.series(test)[0] for run in runs for test in {False, bool(run.problem.test)}]
+        first = max(float(np.fmin(starts, GREATEST_COST).max()), LEAST_COST)
         lowest, highest = (
             min(self._extremes[run.key][1] for run in runs),
             max(self._extremes[run.key][2] for run in runs),
@@ -256,7 +256,7 @@ class Curve(Plot):
         low, high = 0.0, max(highest, first)
         if self._log_cost:
             high = math.log10(high)
-            floors = [run.problem.objective.least_cost for run in runs if not _is_exact(run)]
+            floors = [run.problem.objective.least_cost for run in runs if not run.problem.fits_exactly]
             low = math.log10(max(min(floors), LEAST_COST)) if floors else high
             if lowest < min(floors, default=0) * 0.999:  # a test cost, or J under an earlier penalty
                 low = max(low - 2, math.floor(4 * math.log10(max(lowest, LEAST_COST))) / 4)
@@ -268,8 +268,3 @@ class Curve(Plot):
         return np.array(
             [[-0.025 * right, low - 0.13 * (high - low)], [1.025 * right, high + 0.07 * (high - low)]]
         )
-
-
-def _is_exact(run: RunView) -> bool:
-    data = run.problem.data
-    return run.problem.objective.least_cost <= EXACT * (data.variance + float(data.y_statistics.mean[0]) ** 2)

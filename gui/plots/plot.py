@@ -81,6 +81,7 @@ class Plot(pg.PlotWidget):
         self._backdrop: tuple[Any, QPixmap | None] = None, None
         self._backdrop_crowding = Crowding()
         self._exporting = self._with_legend = False
+        self._backdrop_zoom: float | None = None
         self._font = QFont(QApplication.font())
         self._font.setPointSizeF(self._font.pointSizeF() * 0.92)
         self.setObjectName(name)
@@ -103,6 +104,7 @@ class Plot(pg.PlotWidget):
         area.disableAutoRange()
         area.sigRangeChanged.connect(self.renumber)
         area.sigResized.connect(self.renumber)
+        area.sigResized.connect(self._fit_labels)
         area.sigRangeChangedManually.connect(self._note_zoom)
         self.reframe()
 
@@ -148,12 +150,19 @@ class Plot(pg.PlotWidget):
         """None hides the axes."""
         if labels != self._labels:
             self._labels = labels
-            for k, side in enumerate(SIDES):
+            for side in SIDES:
                 self.plotItem.showAxis(side, labels is not None)
-                text = html.escape(shortened(labels[k], 44)) if labels else ""
-                self.getAxis(side).setLabel(text, color=self.theme.text)
             self.area.setMouseEnabled(labels is not None, labels is not None)
+            self._fit_labels()
             self.renumber()
+
+    def _fit_labels(self, *_: object) -> None:
+        """The end of a label stays, since it tells of the units or the scaling."""
+        metrics, lengths = QFontMetrics(self._font), (self.area.width(), self.area.height())
+        for side, label, length in zip(SIDES, self._labels or ("", ""), lengths, strict=True):
+            text = metrics.elidedText(shortened(label, 44), Qt.TextElideMode.ElideMiddle, int(length) + 10)
+            if html.escape(text) != self.getAxis(side).labelText:
+                self.getAxis(side).setLabel(html.escape(text), color=self.theme.text)
 
     def renumber(self, *_: object) -> None:
         metrics, (low, high) = QFontMetrics(self._font), self.box.tolist()
@@ -185,7 +194,7 @@ class Plot(pg.PlotWidget):
         try:
             painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
             canvas = self._canvas(painter, rect)
-            if self._exporting:
+            if self._exporting and not self._backdrop_zoom:
                 self._paint_backdrop(canvas, frame)
             else:
                 painter.drawPixmap(0, 0, self._kept_backdrop(rect, frame))
@@ -202,22 +211,33 @@ class Plot(pg.PlotWidget):
         finally:
             painter.restore()
 
-    def export(self, painter: QPainter, target: QRectF, *, with_legend: bool) -> None:
-        """Paint with nothing cached, so that every line stays sharp at any size."""
-        self._exporting, self._with_legend, size = True, with_legend, self.size()
-        self._take_size(target.size().toSize())
+    def leave_screen(self, size: QSize, *, with_legend: bool) -> None:
+        """From now on it is only exported."""
+        self._exporting, self._with_legend = True, with_legend
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.setFixedSize(size)
+        self.show()  # or it would not be laid out
         for side in SIDES:
             self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.NoCache)
             # Without a clip of its own, an axis keeps the plot's in an SVG, and vanishes.
             self.getAxis(side).setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsToShape)
-        try:
-            self.scene().render(painter, target, QRectF(self.viewport().rect()))
-        finally:
-            self._take_size(size)
-            self._exporting = self._with_legend = False
-            for side in SIDES:
-                self.getAxis(side).setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-                self.getAxis(side).setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsToShape, False)
+
+    def export(self, painter: QPainter, target: QRectF, backdrop_zoom: float | None) -> None:
+        """With no zoom to keep the backdrop at, all is painted afresh and stays sharp at any size."""
+        self._backdrop_zoom = backdrop_zoom
+        for _ in range(2):  # new numbers on the axis can change its width
+            self.plotItem.layout.activate()
+        self.scene().render(painter, target, QRectF(self.viewport().rect()))
+
+    @property
+    def viewpoint(self) -> Any:
+        """What the user has zoomed or turned it to, for another plot's `look_from`."""
+        return self.box
+
+    def look_from(self, viewpoint: Any) -> None:
+        self.area.setRange(xRange=viewpoint[:, 0].tolist(), yRange=viewpoint[:, 1].tolist(), padding=0)
+        self._note_zoom()
 
     def grid(self, canvas: Canvas) -> None:
         for axis, each in enumerate(self._ticks):
@@ -271,11 +291,6 @@ class Plot(pg.PlotWidget):
     def hover(self, place: Vector | None) -> None:
         """None when the pointer leaves."""
 
-    def _take_size(self, size: QSize) -> None:
-        self.resize(size)
-        for _ in range(2):  # new numbers on the axis can change its width
-            self.plotItem.layout.activate()
-
     def _canvas(self, painter: QPainter, rect: QRectF) -> Canvas:
         painter.setFont(self._font)
         return Canvas(painter, rect, self.box, self.theme, exporting=self._exporting)
@@ -287,7 +302,7 @@ class Plot(pg.PlotWidget):
             self.grid(canvas)
 
     def _kept_backdrop(self, rect: QRectF, frame: Frame) -> QPixmap:
-        ratio = self.devicePixelRatioF()
+        ratio = self._backdrop_zoom or self.devicePixelRatioF()
         key = (
             (self.backdrop_key(frame),) if frame.run else self._labels,
             self.box.tobytes(),

@@ -16,6 +16,7 @@ from PySide6.QtCore import QObject, Signal
 from core.data.progress import Progress
 from core.messages import InputError, later
 from core.teaching.answers import Verdict
+from core.teaching.homework import Homework
 from core.teaching.lessons import Lesson, Page, built_in, read_lesson
 from core.teaching.markup import FORMULA, prepared
 from core.teaching.staging import Stage, rehearse, stage
@@ -110,7 +111,8 @@ class Course(QObject):
     def attempt(self) -> Attempt:
         """At the open page's question."""
         answer = self._lab.preferences.get(self._page_key("answer"))
-        verdict = self.stage.check(answer) if self.stage and answer else None
+        is_judged = self.stage and self.stage.page.question and not self.stage.page.question.free
+        verdict = self.stage.check(answer) if self.stage and is_judged and answer else None
         earned = Help.NONE
         if verdict and verdict.message.code != "unreadable":
             earned = Help.WORKING if verdict.right else Help.HINT
@@ -123,6 +125,27 @@ class Course(QObject):
                 self._lab.preferences.set(self._page_key("solved"), "true")
                 self._note_if_done(self.lesson)
             self._follow_attempt()
+
+    def write(self, text: str) -> None:
+        """Free text is kept as it is typed, and any at all counts as an answer."""
+        if self.lesson:
+            self._lab.preferences.set(self._page_key("answer"), text[:MOST_TYPED])
+            self._lab.preferences.set(self._page_key("solved"), "true" if text.strip() else "")
+            self._note_if_done(self.lesson)
+
+    def refuse_length(self) -> None:
+        self._lab.notices.refuse(
+            InputError("An answer can have at most {most:,} characters.", most=MOST_TYPED)
+        )
+
+    @property
+    def homework(self) -> Homework | None:
+        if not (lesson := self.lesson):
+            return None
+        get = self._lab.preferences.get
+        return Homework(
+            lesson, {page.number: get(_key(lesson.path, f"answer{page.number}")) for page in lesson.pages}
+        )
 
     def ask_for(self, wanted: Help) -> None:
         self._helped[self._page_key("help")] = wanted
@@ -148,7 +171,7 @@ class Course(QObject):
         attempt = self.attempt
         revealed = attempt.help is Help.WORKING
         asked = session.cursor if question.step and not revealed else None
-        return {"asked": asked, "quiet": not (attempt.verdict or revealed)}
+        return {"asked": asked, "quiet": not (attempt.verdict or revealed or question.free)}
 
     def _submit(self, work: Callable[[Progress], tuple[Lesson, Stage]]) -> None:
         self._lab.playback.pause()

@@ -1,6 +1,6 @@
 """One moment of the window, frozen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -99,6 +99,11 @@ class Frame:
     @property
     def has_small_batches(self) -> bool:
         return any(plan.batches.noisy for shown in self.shown for _, plan, _ in shown.run.stretches())
+
+    def at(self, cursor: int) -> "Frame":
+        """The same runs at another iteration, with its step worked out even if that is slow."""
+        moved = replace(self, cursor=cursor)
+        return replace(moved, worked=moved.work_out()) if moved.run and not moved.now else moved
 
     def on(self, switch: Switch) -> bool:
         return switch in self.options.switches

@@ -181,9 +181,11 @@ class Storage(QObject):
         path = source.path
         return bool(path and not self.writer.busy(path) and stamp(path) not in (source.stamp, None))
 
-    def export(self, path: Path, write: Callable[[Progress], object]) -> None:
+    def export(self, path: Path, write: Callable[[Progress], object], label: str = "") -> None:
         saved = Notice(Message("saved", "Saved “{name}”.", name=path.name))
-        self.writer.submit(path, write, lambda _: self._lab.notices.tell(saved), label=later("Saving"))
+        self.writer.submit(
+            path, write, lambda _: self._lab.notices.tell(saved), label=label or later("Saving")
+        )
 
     def _workspace(self, opened: Opened, source: Source) -> Workspace:
         session, notes = opened

@@ -62,6 +62,15 @@ def prose(text: str, typography: Typography) -> QWidget:
 
 
 def _paragraphs(text: str, typography: Typography) -> QLabel:
+    label = QLabel(rich_text(text, typography))
+    label.setTextFormat(Qt.TextFormat.RichText)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+    label.setWordWrap(True)
+    label.setMinimumWidth(1)
+    return label
+
+
+def rich_text(text: str, typography: Typography) -> str:
     """HTML stays text, and no link is followed."""
     document, theme, markdown = QTextDocument(), typography.theme, prepared(text.strip())
     document.setDefaultFont(typography.font)
@@ -97,12 +106,7 @@ def _paragraphs(text: str, typography: Typography) -> QLabel:
                 padding.setLeftPadding(7)
                 padding.setRightPadding(7)
                 cell.setFormat(padding)
-    label = QLabel(document.toHtml())
-    label.setTextFormat(Qt.TextFormat.RichText)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
-    label.setWordWrap(True)
-    label.setMinimumWidth(1)
-    return label
+    return document.toHtml()
 
 
 def _embed_pictures(document: QTextDocument, maths: list[str], typography: Typography) -> None:

@@ -8,7 +8,7 @@ import shiboken6
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMessageBox, QWidget
 
 from gui.app import Launcher, prepare_application
 from gui.state.preferences import Preferences
@@ -188,3 +188,20 @@ class App:
         timer.timeout.connect(look)
         timer.start()
         return asked
+
+    def export(self, what, button, *, wait=True, **entries):
+        """Fill in the dialog of File ▸ Export, and press one of its buttons."""
+
+        def fill():
+            dialog = QApplication.activeModalWidget()
+            for name, value in entries.items():
+                if isinstance(field := dialog.findChild(QWidget, name), QLineEdit):
+                    field.setText(value)
+                else:
+                    field.setCurrentIndex(field.findData(value))
+                    field.activated.emit(field.currentIndex())
+            dialog.findChild(QAbstractButton, button).click()
+
+        QTimer.singleShot(0, self.window, fill)
+        self.do(f"export_{what}", wait=wait)
+        self.activate()

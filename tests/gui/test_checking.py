@@ -27,7 +27,7 @@ def test_a_wrong_program_is_explained_drawn_and_set_beside_the_right_step(three,
     right, theirs = "θ₁ ← 0 − 0.3 × (−8.3333) = 2.5", "θ₁ ← 0 − 0.3 × (−6.1333) = 1.84"
     assert three.tab("step").updates.grid.cells(1, 2) == [(right, theirs)]
     assert faults(three) == []
-    three.window.resize(1100, 700)
+    three.tab("step").setFixedWidth(420)
     three.settle()
     assert three.tab("step").updates.grid.cells(2, 4) == [
         [f"{right}   (right)"],

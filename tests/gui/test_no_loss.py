@@ -105,7 +105,7 @@ def test_an_svg_shows_the_numbers_of_both_axes(three, tmp_path, choose_file):
     (path := tmp_path / "d.csv").write_text("a\ufffe,b\n1,2\n2,5\n4,7\n", "utf-8")
     three.open(path)
     drawing = choose_file(tmp_path / "fit.svg")
-    three.do("svg_fit")
+    three.export("picture", "svg", export_plot="fit")
     renderer = QSvgRenderer(str(drawing))
     assert renderer.isValid()
     # Qt's renderer ignores clips, which a browser obeys.

@@ -5,11 +5,8 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
 
 from tests.gui.driver import Button
 
@@ -99,24 +96,6 @@ def test_two_windows_keep_separate_autosaves(launch, tmp_path):
         app.fill("alpha", alpha)
         app.until(lambda count=count: len(list(folder.glob("*.descent"))) == count)
     assert sorted('"alpha": 0.011' in path.read_text() for path in folder.glob("*.descent")) == [False, True]
-
-
-def test_plots_export_as_png_svg_and_to_the_clipboard(launch, tmp_path, choose_file):
-    app = launch(language="zh_CN")
-    app.press("F7")
-    for kind in ("png", "svg"):
-        choose_file(tmp_path / f"plots.{kind}")
-        app.do(f"{kind}_all")
-    picture = QImage(tmp_path / "plots.png")
-    assert picture.width() > 4000
-    assert picture.dotsPerMeterX() * 0.0254 == pytest.approx(300, abs=0.1)
-    drawing = ElementTree.parse(tmp_path / "plots.svg")
-    texts = {each.text for each in drawing.iterfind(".//{*}text")}
-    assert {"代价等高线", "最优点", "车费"} <= texts
-    assert not drawing.findall(".//{*}image")
-    app.do("copy_fit")
-    assert QApplication.clipboard().image().width() > 1500
-    QApplication.clipboard().clear()
 
 
 def test_the_history_and_the_script_are_of_the_run_so_far(three, tmp_path, choose_file):

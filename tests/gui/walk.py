@@ -13,7 +13,15 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from core.messages import InputError
 from core.notation import padded
@@ -22,6 +30,8 @@ from core.teaching.compare import COMPARISON_NAMES
 from core.teaching.lessons import Switch
 from core.teaching.samples import SAMPLES
 from core.training.run import replay
+from gui.exports import animation
+from gui.exports.dialogs import PictureDialog, ReportDialog
 from gui.state.arrangement import PANEL_NAMES
 from gui.state.view import COST_VIEWS
 from tests.gui.driver import LEFT, RIGHT, App, Button
@@ -120,6 +130,8 @@ class Walk:
             self.message: 3,
             self.lesson: 4,
             self.program: 1,
+            self.export: 0.6,
+            self.homework: 0.3,
         }
         for _ in range(count):
             self.random.choices(list(moves), list(moves.values()))[0]()
@@ -221,6 +233,20 @@ class Walk:
             self.app.find("printed").setPlainText(str(thetas))
             self.app.find("run_check").click()
 
+    def export(self):
+        self.command(["export_picture"] * 4 + ["export_report"] * 3 + ["export_animation"])
+        if self.random.random() < 0.2:
+            self.app.find("cancel").click()
+
+    def homework(self):
+        self.app.window.open(Path(__file__).with_name("homework.toml"))
+        self.app.until(lambda: not self.app.lab.loading)
+        for _ in range(self.pick(range(4))):
+            self.command(["next_page"])
+            self.app.settle()
+        if essay := self.app.window.findChild(QWidget, "free_answer"):
+            essay.insertPlainText(self.pick(CELLS))
+
     def check(self):
         lab = self.app.lab
         frame, experiment = lab.frame, lab.document.experiment
@@ -241,6 +267,13 @@ class Walk:
             answers = [Button.Discard] * 4 + [Button.Cancel, Button.Save, Button.Yes, Button.No]
             box.button(self.pick(filter(box.button, answers))).click()
             QTimer.singleShot(0, self.app.window, self.app.window.activateWindow)
+        elif isinstance(box, PictureDialog | ReportDialog):
+            for choice in box.findChildren(QComboBox):
+                choice.setCurrentIndex(self.pick(range(choice.count())))
+                choice.activated.emit(choice.currentIndex())
+            buttons = box.findChildren(QPushButton)
+            buttons[self.pick(range(len(buttons)))].click()
+            QTimer.singleShot(0, self.app.window, self.app.window.activateWindow)
 
 
 def main(count, seed=0):
@@ -252,7 +285,7 @@ def main(count, seed=0):
     warnings.simplefilter("error")
     faults = []
     sys.excepthook = lambda *fault: (faults.append(fault), sys.__excepthook__(*fault))
-    search.SECONDS = 0.5
+    search.SECONDS, animation.MOST_FRAMES = 0.5, 6
     walk = Walk(App(), seed)
     try:
         for _ in range(count):

@@ -1,0 +1,56 @@
+"""A run's results in words and numbers, for the terminal and the report."""
+
+import math
+
+from core.messages import clauses, listed, shortened, tr
+from core.notation import number, sub
+from core.teaching.model import predicted_name
+from core.teaching.names import STATUS_NAMES
+from core.teaching.scores import scores
+from core.teaching.traits import traits
+from core.training.problem import Problem
+from core.training.run import RunView
+
+
+def facts(run: RunView) -> list[list[str]]:
+    """Each with its name: the data, the settings, and then the results."""
+    problem, data, f = run.problem, run.problem.data, run.problem.objective
+    about = tr(
+        "{target} from {features}; N = {rows:,}",
+        target=predicted_name(data) if data.classes else shortened(data.target),
+        features=listed(data.names),
+        rows=data.size,
+    )
+    settings = clauses(*traits(run).method)
+    if 0 < (limit := problem.alpha_limit(run.settings) or 0) < math.inf:
+        settings += tr(" (stable below {limit})", limit=number(limit))
+    outcome = tr("{outcome}, iteration {count:,}", outcome=tr(STATUS_NAMES[run.outcome]), count=run.last)
+    least = ""
+    if f.has_optimum:
+        least = f" ({_best(problem)}: {number(0 if problem.fits_exactly else f.least_cost, 6)})"
+    train, test = scores(problem, run.record.thetas[-1])
+    return [
+        [tr("Data"), about],
+        [tr("Settings"), settings],
+        [tr("Outcome"), outcome],
+        [tr("Cost"), f"J = {number(run.record.costs[-1], 6)}{least}"],
+        [tr("Fit"), str(train)],
+        *([[tr("Test"), f"{test}; N = {test.rows:,}"]] if test else []),
+    ]
+
+
+def weights_table(run: RunView) -> list[list[str]]:
+    """The headings, and then a row for each θⱼ."""
+    problem = run.problem
+    columns = {tr("θ as scaled"): run.record.thetas[-1], tr("original units"): run.weights(run.last)}
+    if problem.objective.has_optimum:
+        columns[_best(problem)] = problem.best_weights
+    rows = [
+        [f"{sub('θ', j)} {shortened(name)}", *(number(values[j], 6) for values in columns.values())]
+        for j, name in enumerate([tr("intercept"), *problem.data.names])
+    ]
+    return [["", *columns], *rows]
+
+
+def _best(problem: Problem) -> str:
+    return tr("least squares") if problem.least_squares is problem else tr("optimum")

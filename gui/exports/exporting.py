@@ -1,0 +1,122 @@
+"""Exporting from the window. The work is the writer's, which has the window's thread do the painting."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtWidgets import QApplication
+
+from core.data.progress import Progress, stretch
+from core.files.atomic import write_atomically
+from core.messages import Message, later, tr
+from gui.actions.prompts import FilePrompts
+from gui.exports.animation import animation
+from gui.exports.dialogs import COPY, PictureDialog, ReportDialog
+from gui.exports.report import Report, report_slide
+from gui.exports.slide import Slide, finished, unadorned
+from gui.plots.plot import Plot
+from gui.state.course import Course
+from gui.state.lab import Lab
+from gui.state.notices import Notice, Topic
+from gui.state.storage import Storage
+from gui.state.worker import Cancelled
+
+T = TypeVar("T")
+
+
+class _Easel(QObject):
+    """Keeps a slide for as long as its file is being written."""
+
+    _asked = Signal(object, object)
+
+    def __init__(self, storage: Storage, path: Path, slide: Slide) -> None:
+        super().__init__(storage)
+        self._writer, self._path, self._slide, self._is_open = storage.writer, path, slide, True
+        self._asked.connect(self._paint)
+        self._writer.changed.connect(self._close_if_done)
+
+    def painted(self, paint: Callable[[], T]) -> T:
+        """For the writer's thread to call."""
+        reply: Future[T] = Future()
+        self._asked.emit(paint, reply)
+        while not wait([reply], 0.05).done:
+            if not self._writer.busy(self._path):  # cancelled, or the window is closing
+                raise Cancelled
+        return reply.result()
+
+    @Slot(object, object)
+    def _paint(self, paint: Callable[[], T], reply: Future[T]) -> None:
+        try:
+            if not self._is_open:
+                raise Cancelled
+            reply.set_result(paint())
+        except (Exception, Cancelled) as error:
+            reply.set_exception(error)
+
+    def _close_if_done(self) -> None:
+        if not self._writer.busy(self._path):
+            self._writer.changed.disconnect(self._close_if_done)
+            self._is_open = False
+            self._slide.close()
+
+
+class Exporting:
+    def __init__(
+        self, lab: Lab, storage: Storage, course: Course, prompts: FilePrompts, views: Sequence[Plot]
+    ) -> None:
+        self._lab, self._storage, self._course, self._prompts = lab, storage, course, prompts
+        self._views, self._theme = views, views[0].theme
+
+    def picture(self, *, moving: bool) -> None:
+        self._lab.playback.pause()
+        frame, titles = unadorned(self._lab.frame), {view.objectName(): view.title for view in self._views}
+        make = partial(Slide, self._lab, self._theme, views=self._views)
+        dialog = PictureDialog(self._prompts.window, frame, titles, make, moving=moving)
+        kind = dialog.kind if dialog.exec() else ""
+        if kind == COPY:
+            with closing(dialog.slide()) as slide:
+                QApplication.clipboard().setImage(slide.image(frame))
+            self._lab.notices.tell(Notice(Message("copied", "The picture is on the clipboard.")))
+        elif kind and (path := self._where(dialog.windowTitle(), kind, dialog.plot_name)):
+            easel = _Easel(self._storage, path, slide := dialog.slide())
+
+            def work(progress: Progress) -> bytes:
+                if not moving:
+                    return easel.painted(partial(slide.png if kind == "png" else slide.svg, frame))
+                return animation(
+                    finished(frame, stretch(progress, 0, 0.1)),
+                    lambda each: easel.painted(partial(slide.image, each, quickly=True)),
+                    stretch(progress, 0.1, 1),
+                )
+
+            self._write(path, work)
+        dialog.deleteLater()
+
+    def report(self) -> None:
+        lab, homework = self._lab, self._course.homework
+        lab.playback.pause()
+        usual_title = str(homework.lesson.title) if homework else self._prompts.title
+        dialog = ReportDialog(self._prompts.window, usual_title, with_answers=homework is not None)
+        if dialog.exec() and (path := self._where(dialog.windowTitle(), "pdf", tr("report"))):
+            notes = [
+                notice.message
+                for topic in (Topic.DOUBTS, Topic.REMARKS)
+                for notice in lab.notices.under(topic)
+            ]
+            title, name = dialog.title.text().strip() or usual_title, dialog.name.text().strip()
+            report = Report(unadorned(lab.frame), self._prompts.title, notes, title, name, homework)
+            easel = _Easel(self._storage, path, slide := report_slide(lab, self._theme))
+            self._write(path, lambda progress: easel.painted(partial(report.worked_out(progress).pdf, slide)))
+        dialog.deleteLater()
+
+    def _where(self, title: str, kind: str, tag: str) -> Path | None:
+        return self._prompts.where_to_save(title, kind.upper(), f".{kind}", tag)
+
+    def _write(self, path: Path, work: Callable[[Progress], bytes]) -> None:
+        self._storage.export(
+            path, lambda progress: write_atomically(path, [work(progress)]), later("Drawing")
+        )

@@ -1,0 +1,181 @@
+"""What the PDF report says."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from core.data.progress import Progress, stretch
+from core.maths.scaling import Scaling
+from core.messages import Message, clauses, shortened, tr
+from core.notation import equation, number
+from core.teaching.explain import Working
+from core.teaching.findings.data import skipped_rows
+from core.teaching.findings.diagnose import diagnose
+from core.teaching.homework import Homework, Marked
+from core.teaching.markup import FORMULA
+from core.teaching.model import importance, linear_name
+from core.teaching.summary import facts, weights_table
+from core.teaching.traits import traits
+from core.teaching.typeset import typeset
+from core.training.run import RunView, Status
+from gui.exports.pages import WIDTH, Drawing, Part, heading, page_font, pairs, paragraph, pdf, table
+from gui.exports.slide import ALL, Size, Slide, finished
+from gui.state.frame import Frame
+from gui.state.lab import Lab
+from gui.theme import LIGHT, Theme
+from gui.widgets.prose import Typography, rich_text
+
+PLOTS_SIZE, FORMULA_HEIGHT = Size(WIDTH, 350), 34
+MOST_ROWS, MOST_FEATURES, MOST_LINES = 6, 3, 8  # of the first step
+MOST_WEIGHTS, MOST_TERMS = 24, 8
+
+
+def report_slide(lab: Lab, theme: Theme) -> Slide:
+    """Paper is white, whatever the window's theme."""
+    return Slide(lab, replace(LIGHT, scale=theme.scale, weight=theme.scale), ALL, PLOTS_SIZE, headed=False)
+
+
+@dataclass(frozen=True)
+class Report:
+    frame: Frame
+    source: str  # what the data is called
+    notes: Sequence[Message]  # from reading it
+    title: str = ""
+    name: str = ""
+    homework: Homework | None = None
+    marked: Sequence[Marked] = ()
+
+    def worked_out(self, progress: Progress) -> "Report":
+        """All the slow part, which any thread may do."""
+        frame, notes = finished(self.frame, stretch(progress, 0, 0.6)), list(self.notes)
+        if run := frame.run:
+            findings = [] if frame.options.quiet else diagnose(run, stretch(progress, 0.6, 0.8))
+            notes += [*skipped_rows(run.problem.data), *(finding.message for finding in findings)]
+            typeset(Working(run, 0).latex)
+        marked = self.homework.marked(stretch(progress, 0.8, 1)) if self.homework else ()
+        return replace(self, frame=frame, notes=notes, marked=marked)
+
+    def pdf(self, slide: Slide) -> bytes:
+        title = shortened(self.title or self.source, 200)
+        byline = " · ".join(filter(None, (shortened(self.name, 200), date.today().isoformat())))
+        parts: list[Part] = [heading(title, 1), paragraph(byline, "muted")]
+        if self.homework and self.marked:
+            parts += _answers(self.marked, self.homework.lesson.path.parent)
+        findings = [heading(tr("Findings")), *(paragraph(f"• {note}") for note in self.notes)]
+        if run := self.frame.run:
+            parts += [
+                heading(tr("What was fitted")),
+                pairs(self._facts(run)),
+                Drawing(PLOTS_SIZE.height, partial(slide.paint, frame=self.frame)),
+                *(findings if self.notes else ()),
+                *_first_step(Working(run, 0)),
+                *_weights(run),
+                *_compared(self.frame),
+            ]
+        return pdf(title, parts)
+
+    def _facts(self, run: RunView) -> list[list[str]]:
+        (name, data), (settings, method), *results = facts(run)
+        about = traits(run)
+        more = [about.start, about.order if run.plan.batches.noisy else ""]
+        return [
+            [name, " · ".join(filter(None, (shortened(self.source, 60), data, about.split)))],
+            [settings, clauses(method, *more)],
+            *results,
+        ]
+
+
+def _first_step(working: Working) -> Iterator[Part]:
+    """The first rows and features stand for the rest. The sums are over all the rows."""
+    headings, features = working.headings(), len(working.theta) - 1
+    first_term = len(headings) - features * (2 if working.sequential else 1)
+    many = features > MOST_FEATURES
+
+    def narrowed(cells: Sequence[str]) -> list[str]:
+        if not (many or (working.sequential and features > 2)):
+            return list(cells)
+        return [*cells[:3], "…", *cells[features + 1 : first_term + 2], "…"]
+
+    rows = [narrowed(cells) for cells in working.cells(0, MOST_ROWS)]
+    yield heading(tr("The first step"))
+    yield Drawing(FORMULA_HEIGHT, partial(_paint_formula, working.latex))
+    if working.problem.scaling is not Scaling.NONE:
+        yield paragraph(tr("x′ is x after scaling, and θ goes with x′."), "muted")
+    yield table(
+        narrowed(headings),
+        [*rows, *([["…"]] if working.size > MOST_ROWS else [])],
+        list(map(narrowed, working.totals())),
+    )
+    lines = [working.line(k) for k in range(min(working.line_count, MOST_LINES))]
+    yield paragraph("\n".join([*lines, *(["…"] if working.line_count > MOST_LINES else [])]))
+
+
+def _paint_formula(latex: str, painter: QPainter) -> None:
+    renderer = QSvgRenderer(typeset(latex).replace("currentColor", LIGHT.text).encode())
+    size = renderer.viewBoxF().size() * 0.85
+    size = size.scaled(size.boundedTo(QSizeF(WIDTH, FORMULA_HEIGHT + 4)), Qt.AspectRatioMode.KeepAspectRatio)
+    renderer.render(painter, QRectF(0, (FORMULA_HEIGHT - size.height()) / 2, size.width(), size.height()))
+
+
+def _weights(run: RunView) -> Iterator[Part]:
+    data, lines = run.problem.data, weights_table(run)
+    if run.problem.scaling is Scaling.NONE:
+        lines = [[name, *others] for name, _, *others in lines]
+        lines[0][1] = tr("gradient descent")
+    headings, *rows = lines
+    yield heading(tr("Weights"))
+    largest = np.argsort(-np.abs(importance(data, run.problem.best_weights)), kind="stable")[:MOST_WEIGHTS]
+    yield table(headings, [rows[0], *(rows[j + 1] for j in sorted(largest))])
+    if len(largest) < len(data.names):
+        text = tr(
+            "These are the {shown} most important of {count} features.",
+            shown=len(largest),
+            count=len(data.names),
+        )
+        yield paragraph(text, "muted")
+    elif len(data.names) <= MOST_TERMS and run.outcome is not Status.DIVERGED:
+        names = [shortened(name) for name in data.names]
+        yield paragraph(equation(shortened(linear_name(data)), names, run.weights(run.last), 6))
+
+
+def _compared(frame: Frame) -> Iterator[Part]:
+    if not frame.pinned:
+        return
+    tested = any(shown.run.problem.test for shown in frame.shown)
+    rows = []
+    for shown in frame.shown:
+        record = shown.run.record
+        test_cost = "" if record.test_costs is None else number(record.test_costs[-1])
+        costs = [number(record.costs[-1]), *([test_cost] if tested else [])]
+        rows.append([shown.name, str(shown.run.last), *costs, shown.outcome(shown.run.last).text])
+    yield heading(tr("Runs"))
+    yield table(
+        [tr("run"), tr("iteration"), "J", *([tr("test cost")] if tested else []), tr("outcome")], rows
+    )
+
+
+def _answers(marked: Sequence[Marked], folder: Path) -> Iterator[Part]:
+    typography = Typography(LIGHT, page_font(), folder, QSize(WIDTH // 2, 200), ratio=4)
+    yield heading(tr("Questions and answers"))
+    if judged := [each.right for each in marked if not each.is_free]:
+        yield paragraph(tr("Right: {right} of {count}", right=sum(judged), count=len(judged)), "muted")
+    for each in marked:
+        yield heading(f"{each.page.number}. {shortened(str(each.page.title), 200)}", 4)
+        in_line = FORMULA.sub(lambda found: f"${' '.join(found[1].split())}$", str(each.ask))
+        yield re.split(r"</?body[^>]*>", rich_text(in_line, typography))[1]
+        if not each.answer:
+            yield paragraph(tr("Not answered."), "muted")
+        elif each.is_free:
+            yield paragraph(each.answer, "answer")
+        elif each.right:
+            yield paragraph(tr("Right: {answer}", answer=each.answer), "good")
+        else:
+            yield paragraph(tr("Wrong: {answer}", answer=each.answer), "bad")

@@ -1,0 +1,169 @@
+"""One plot or all three, laid out as a picture of a given size."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QImage, QImageWriter, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from core.data.progress import Progress, stretch
+from core.messages import tr
+from core.notation import padded
+from core.teaching.lessons import Switch
+from core.teaching.traits import traits
+from gui.plots.contour import Contour
+from gui.plots.curve import Curve
+from gui.plots.fit import Fit
+from gui.plots.plot import Plot
+from gui.state.frame import Frame
+from gui.state.lab import Lab
+from gui.theme import Theme
+
+PLOTS = {"contour": Contour, "fit": Fit, "curve": Curve}
+ALL = "all"
+# In the window's pixels. A picture of any size is a slide of this area, enlarged, so its type stays readable.
+AREA_OF_ONE, AREA_OF_ALL = 680 * 382, 880 * 495
+MARGIN = 8
+Align = Qt.AlignmentFlag
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+
+USUAL_SIZE = Size(1280, 720)
+
+
+def unadorned(frame: Frame) -> Frame:
+    """Without what belongs to the moment: the pointer, the selection, the run before, and a hidden step."""
+    switches = frame.options.switches - {Switch.PRACTICE}
+    options = replace(frame.options, switches=switches, hovered=None, selected=(), asked=None)
+    return replace(frame, ghost=None, preview=None, options=options)
+
+
+def finished(frame: Frame, progress: Progress) -> Frame:
+    """With copies of its runs, each taken to its end. Any thread may call this."""
+    shown = []
+    for k, each in enumerate(frame.shown):
+        if each.comparability.costs:
+            share = stretch(progress, k / len(frame.shown), (k + 1) / len(frame.shown))
+            each = replace(each, run=each.run.cut(each.run.last).finish(share).view())
+        shown.append(each)
+    frame = replace(frame, shown=tuple(shown))
+    return frame.at(frame.last)
+
+
+class Slide:
+    """Call `close` when done with it."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        theme: Theme,
+        which: str,
+        size: Size,
+        views: Sequence[Plot] = (),
+        *,
+        headed: bool = True,
+    ) -> None:
+        """`views` are the window's plots, whose zoom is copied."""
+        self.size, self.theme, self._headed = size, theme, headed
+        self._views = {view.objectName(): view.viewpoint for view in views if view.zoomed}
+        self.plots = [kind(lab, theme) for name, kind in PLOTS.items() if which in (name, ALL)]
+        area = AREA_OF_ALL if which == ALL else AREA_OF_ONE
+        self._zoom = math.sqrt(size.width * size.height / area) / theme.scale
+        self._whole = QRect(0, 0, round(size.width / self._zoom), round(size.height / self._zoom))
+        self._bold = QFont(QApplication.font())
+        self._bold.setWeight(QFont.Weight.DemiBold)
+        self._line = QFontMetrics(self._bold).height() + 4
+        inner = self._whole.adjusted(MARGIN, MARGIN // 2 + (self._line + 4) * headed, -MARGIN, -MARGIN // 2)
+        self._places = _three_places(inner) if which == ALL else [inner]
+        for plot, place in zip(self.plots, self._places, strict=True):
+            # The curve names the runs, so the others need do so only when it is absent.
+            plot.leave_screen(QSize(place.width(), place.height() - self._line), with_legend=which != ALL)
+
+    def close(self) -> None:
+        for plot in self.plots:
+            plot.hide()
+            plot.deleteLater()
+
+    def image(self, frame: Frame, *, quickly: bool = False) -> QImage:
+        """`quickly` keeps what does not move from one frame to the next."""
+        image = QImage(*self.size, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            self.paint(painter, frame, self._zoom if quickly else None)
+        return image
+
+    def png(self, frame: Frame) -> bytes:
+        buffer = QBuffer()
+        QImageWriter(buffer, b"png").write(self.image(frame))
+        return bytes(buffer.data().data())
+
+    def svg(self, frame: Frame) -> bytes:
+        """pyqtgraph's own SVG exporter raises on the simplest plot."""
+        buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        generator.setOutputDevice(buffer)
+        generator.setResolution(self.plots[0].logicalDpiX())
+        generator.setSize(QSize(*self.size))
+        generator.setViewBox(QRectF(0, 0, *self.size))
+        generator.setTitle(", ".join(plot.title for plot in self.plots))
+        generator.setDescription("Descent Lab")
+        with QPainter(generator) as painter:
+            self.paint(painter, frame)
+        return bytes(buffer.data().data())
+
+    def paint(self, painter: QPainter, frame: Frame, backdrop_zoom: float | None = None) -> None:
+        painter.save()
+        painter.fillRect(0, 0, *self.size, self.theme.surface)
+        painter.scale(self._zoom, self._zoom)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        if self._headed and frame.run:
+            self._paint_heading(painter, frame)
+        for plot, place in zip(self.plots, self._places, strict=True):
+            plot.draw(frame)
+            if plot.objectName() in self._views:
+                plot.look_from(self._views.pop(plot.objectName()))
+            painter.setFont(self._bold)
+            painter.setPen(self.theme.text)
+            painter.drawText(place, Align.AlignHCenter | Align.AlignTop, plot.title)
+            plot.export(painter, QRectF(place.adjusted(0, self._line, 0, 0)), backdrop_zoom)
+        painter.restore()
+
+    def _paint_heading(self, painter: QPainter, frame: Frame) -> None:
+        """Each number has a fixed place, so that nothing shuffles from frame to frame."""
+        assert frame.run
+        painter.setFont(self._bold)
+        painter.setPen(self.theme.text)
+        room, advance = QRect(2 * MARGIN, MARGIN // 2, 0, self._line), painter.fontMetrics().horizontalAdvance
+        room.setRight(self._whole.right() - 2 * MARGIN)
+        for text, widest in (
+            (tr("Iteration {count}", count=frame.cursor), tr("Iteration {count}", count=frame.last)),
+            (f"J = {padded(frame.run.record.costs[frame.iteration])}", f"J = {padded(8.8888e-88)}"),
+        ):
+            painter.drawText(room, Align.AlignVCenter, text)
+            room.setLeft(room.left() + advance(widest) + 3 * MARGIN)
+        painter.setFont(QApplication.font())
+        painter.setPen(self.theme.muted)
+        method = [frame.shown[0].name] if frame.pinned else traits(frame.run).method
+        while method and painter.fontMetrics().horizontalAdvance(" · ".join(method)) > room.width():
+            del method[0]
+        painter.drawText(room, Align.AlignVCenter | Align.AlignRight, " · ".join(method))
+
+
+def _three_places(room: QRect) -> list[QRect]:
+    """The contour takes one half, and the other two share the other."""
+    left, top, width, height = room.left(), room.top(), room.width(), room.height()
+    across, down = width // 2, (height - MARGIN) // 2
+    last = QRect(left + across, top + down + MARGIN, across, down)
+    if width > 1.2 * height:
+        return [
+            QRect(left, top, across - MARGIN, 2 * down + MARGIN),
+            QRect(left + across, top, across, down),
+            last,
+        ]
+    return [QRect(left, top, 2 * across, down), last.translated(-across, 0), last]
