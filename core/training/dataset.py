@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.data.limits import MAX_CELLS, MAX_FEATURES
 from core.data.progress import Progress, silent
@@ -48,7 +49,7 @@ class Dataset:
     used: Indices
     test: Rows | None
     skipped: Indices  # table rows with a missing or unreadable value
-    gaps: tuple[int, ...]  # how many of those each feature's column lacks, then the target's
+    gaps: NDArray[np.bool_]  # which of those each feature's column lacks, then the target's
     statistics: Statistics
     factor: Factor
 
@@ -97,6 +98,10 @@ class Dataset:
         return condense(self.test.features, self.test.y, self.statistics.mean, lambda: None)
 
     @cached_property
+    def lacks_targets(self) -> bool:
+        return bool(self.gaps[-1].any())
+
+    @cached_property
     def has_two_values(self) -> bool:
         low, high = self.y_statistics.low[0], self.y_statistics.high[0]
         return bool(low < high and ((self.y == low) | (self.y == high)).all())
@@ -117,7 +122,7 @@ def select(table: Table, roles: Roles, shaping: Shaping, progress: Progress = si
     used, skipped = np.flatnonzero(usable), np.flatnonzero(wanted & ~usable)
     if not len(used):
         raise _no_rows(table, roles)
-    gaps = tuple(int(np.isnan(cells[skipped]).sum()) for cells in in_use)
+    gaps = np.array([~np.isfinite(cells[skipped]) for cells in in_use])
 
     kept = slice(None) if len(used) == len(y) else used  # a slice copies nothing
     variables, columns = zip(*(variable.narrowed(cells[kept]) for variable, cells in read), strict=True)

@@ -157,8 +157,7 @@ class Adviser(QObject):
 
     def _visit(self, data: Dataset) -> None:
         """Go round the rows left out, landing on the cell at fault."""
-        later_rows = data.skipped[data.skipped > self._visited]
-        row = self._visited = int((later_rows if len(later_rows) else data.skipped)[0])
+        k = int(np.searchsorted(data.skipped, self._visited, "right")) % len(data.skipped)
+        self._visited = int(data.skipped[k])
         in_use = (*data.roles.features, data.roles.target)
-        unread = [j for j in in_use if not np.isfinite(data.table.columns[j].values[row])]
-        self._lab.view.revealed.emit(row, min(unread, key=lambda j: not data.table.columns[j].numeric))
+        self._lab.view.revealed.emit(self._visited, in_use[data.gaps[:, k].argmax()])

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from core.data.reading import Options
+from core.overrides import Overrides
 from gui.actions.importing import ImportDialog
 from gui.theme import LIGHT
 from tests.gui.driver import LEFT, PLAIN, RIGHT
@@ -124,6 +125,22 @@ def test_a_typo_keeps_its_text_and_the_message_jumps_to_it(three):
     assert best(three) == pytest.approx([0.5, 1.5])
     three.click("Show the next")
     assert (three.table.currentIndex().row(), three.table.currentIndex().column()) == (1, 1)
+
+
+def test_show_the_next_lands_on_the_gap_whatever_the_columns_hold(app, tmp_path):
+    rows = [
+        "x,day,y",
+        "1,2024-01-01,1",
+        "2,5,2",
+        "3,2024-02-01,",
+        *(f"{k % 3},2024-03-{k},{k}" for k in range(10, 30)),
+    ]
+    (path := tmp_path / "days.csv").write_text("\n".join(rows), "utf-8")
+    app.window.storage.open(path, Overrides("y", ("x", "day"), {"dates": "days"}))
+    app.settle()
+    for cell in ((1, 1), (2, 2), (1, 1)):
+        app.click("Show the next")
+        assert (app.table.currentIndex().row(), app.table.currentIndex().column()) == cell
 
 
 def test_columns_change_role_name_and_number(three, monkeypatch):

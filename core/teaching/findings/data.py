@@ -19,7 +19,7 @@ def skipped_rows(data: Dataset) -> list[Message]:
     if not len(data.skipped):
         return []
     in_use = [data.table.columns[j] for j in (*data.roles.features, data.roles.target)]
-    at_fault = sorted(zip(data.gaps, in_use, strict=True), key=lambda each: -each[0])
+    at_fault = sorted(zip(data.gaps.sum(axis=1).tolist(), in_use, strict=True), key=lambda each: -each[0])
     names = Listed((f"{shortened(column.name, 28)}: {gaps:,}" for gaps, column in at_fault if gaps), 4)
     template = later(
         "Rows left out for a missing or unreadable value: {count:,} ({names}; first: row {row})."

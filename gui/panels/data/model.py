@@ -107,7 +107,7 @@ class TableModel(QAbstractTableModel):
         if not (frame.run and column == self.roles.target and self.holds(row, column)):
             return ""
         problem, data = frame.run.problem, frame.run.problem.data
-        if not (data.gaps[-1] and data.table is self.table and is_absent(self.text(row, column))):
+        if not (data.lacks_targets and data.table is self.table and is_absent(self.text(row, column))):
             return ""
         h = float(problem.predict(frame.run.record.thetas[frame.iteration], table_inputs(data, row)))
         return "" if math.isnan(h) else f"≈ {class_of(data, h) if data.classes else number(h, 4)}"

@@ -205,7 +205,7 @@ class TableView(QTableView):
 
     def _follow_data(self, data: Dataset | None) -> None:
         """The marks of the test rows follow the data, and predictions in empty cells follow each step."""
-        if (data and data.gaps[-1]) or data is not self._data:
+        if (data and data.lacks_targets) or data is not self._data:
             self.viewport().update()
         if data is not self._data:
             self._data, self.side.mark_room = data, self._theme.px(10) if data and data.test else 0
