@@ -1,7 +1,7 @@
 """Use the installer as a student would, in a fresh Wine prefix with no Python: `make windows-test`.
 
 Then run the project's tests on the Windows Python. ARGS=installed or ARGS=tests does one half.
-Screenshots go into build/screenshots.
+Screenshots and exports go into build/screenshots.
 """
 
 import json
@@ -22,6 +22,7 @@ from wine import STAND_INS, Prefix, make_python
 
 PLACE = "C:\\我的 程序\\Descent Lab"
 SHOTS = ROOT / "build" / "screenshots"
+EXPORT_MENU = ("alt+f", "Up", "Up", "Right")
 ROWS = [("面积", "房价"), (1, 2), (2, 4), (3, 5)]
 
 
@@ -61,7 +62,6 @@ def focus(title: str) -> None:
 
 
 def shoot(name: str, title: str = "") -> None:
-    SHOTS.mkdir(parents=True, exist_ok=True)
     subprocess.run(
         ["import", "-window", window(title) if title else "root", SHOTS / f"{name}.png"], check=True
     )
@@ -161,6 +161,33 @@ def try_fit(student: Student) -> None:
         check(printed.isascii() and right, f"fit reads {name}, in {time.monotonic() - began:.1f} s")
 
 
+def try_other_commands(student: Student) -> None:
+    def run(command: str, name: str, options: str, status: int = 0) -> str:
+        words = command, f"C:\\work\\{name}", *options.split()
+        return student.prefix.run(student.installed / "descent-lab.exe", *words, status=status)
+
+    report = json.loads(run("fit", "成绩.csv", "--degree 2 --rule newton --json"))
+    check(abs(report["weights"][2] + 0.5) < 1e-6, "fit finds the parabola")
+    shutil.copy(ROOT / "resources" / "datasets" / "exams.csv", student.files)
+    classes = "--model logistic --l2 0.1 --holdout 0.25"
+    check(
+        json.loads(run("fit", "exams.csv", f"{classes} --json"))["test"]["rows"] == 10, "and holds out rows"
+    )
+    (student.files / "printed.txt").write_text(
+        "theta = [3.300000 7.500000]\ntheta = [-9.870000 -22.440000]\n"
+    )
+    verdict = run("check", "成绩.csv", "C:\\work\\printed.txt --scaling none --alpha 0.3 --json", status=1)
+    check(json.loads(verdict)["differences"] == ["no_mean"], "check finds the missing 1/N")
+    for name in ("分类.gif", "报告.pdf"):
+        began = time.monotonic()
+        run("export", "exams.csv", f"{classes} --lang zh_CN --to C:\\work\\{name}")
+        check(
+            (student.files / name).stat().st_size > 20_000,
+            f"export writes {name}, in {time.monotonic() - began:.1f} s",
+        )
+        shutil.copy(student.files / name, SHOTS)
+
+
 def try_window(student: Student) -> None:
     with student.app("成绩.csv", "--lang", "en", "--scaling", "none", "--alpha", "0.3"):
         press("F7", "F7", "ctrl+s")
@@ -175,15 +202,23 @@ def try_window(student: Student) -> None:
             "the installer leaves a running copy alone",
         )
     with student.app("steps.descent", "--lang", "en"):
-        press("F7", "alt+f", *["Up"] * 3, "Return")
+        press("F7", *EXPORT_MENU, "Up", "Return")
         script = student.save_as("Export a script", "run.py")
         check("range(0, 3)" in script.read_text("utf-8"), "the reopened run goes on, and is exported")
     with student.app("book.xlsx", "--lang", "en"):
-        press("F8", "alt+f", "Up", "Up", "Right", "Right", "Down", "Return")
-        check(
-            student.save_as("Export plots", "plot.png").stat().st_size > 20_000,
-            "a plot of the workbook is exported",
-        )
+        for k, (what, name, signature) in enumerate(
+            [
+                ("an animation", "run.gif", b"GIF89a"),
+                ("a picture", "run.png", b"\x89PNG"),
+                ("a report", "run.pdf", b"%PDF"),
+            ]
+        ):
+            press(*EXPORT_MENU, *["Down"] * k, "Return")
+            focus(f"Export {what}")
+            press("Return")
+            written = student.save_as(f"Export {what}", name)
+            check(written.read_bytes().startswith(signature), f"the workbook is exported as {what}")
+            shutil.copy(written, SHOTS)
     # Through `start` it has no streams, as when files are dropped on its icon.
     process = student.prefix.start("start", "/wait", f"{PLACE}\\Descent Lab.exe", "a.csv", "b.csv")
     focus("Descent Lab")
@@ -232,11 +267,19 @@ def run_tests(uv: str) -> None:
 
 def main(uv: str, half: str = "") -> None:
     if half != "tests":
+        SHOTS.mkdir(parents=True, exist_ok=True)
         make_python(uv, "packaging")
         with tempfile.TemporaryDirectory() as folder:
             student = Student(Path(folder))
             try:
-                for trial in (try_installer, try_fit, try_window, try_lessons, try_uninstaller):
+                for trial in (
+                    try_installer,
+                    try_fit,
+                    try_other_commands,
+                    try_window,
+                    try_lessons,
+                    try_uninstaller,
+                ):
                     trial(student)
             finally:
                 student.prefix.shut_down()

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QFileDialog
 
 from core.data.reading import Options
 from gui.actions.importing import ImportDialog
@@ -81,12 +81,28 @@ def shoot(folder, scene, language, theme, size):
         app.close()
 
 
+def animate(path):
+    """The README's, by File ▸ Export ▸ Animation."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["DESCENT_LAB_HOME"] = home
+        app = App(language="en")
+        app.do("theme_light")
+        for alpha in ("0.02", "0.52"):
+            app.fill("alpha", alpha)
+            app.press("Ctrl+K")
+        app.fill("alpha", "0.2")
+        QFileDialog.getSaveFileName = lambda *_: (str(path), "")
+        app.export("animation", "gif")
+        app.close()
+
+
 def main(folder=None, width=1280, height=720):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     place = Path(folder or ROOT / "docs" / "images")
     place.mkdir(parents=True, exist_ok=True)
     for shot in itertools.product(SCENES, ("en", "zh_CN"), ("light", "dark")) if folder else IN_DOCS:
         shoot(place, *shot, (int(width), int(height)))
+    animate(place / "descent.gif")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from gui.state.frame import Frame
 
 Pixels = NDArray[np.uint32]
 MOST_FRAMES = 64
+LONG_RUN = 200  # iterations, beyond which the first steps would be lost on an even axis
 MOST_PIXELS = 1920 * 1200
 MOVING, HELD, LONGEST = 8000, 2000, 1000  # milliseconds: all the steps, the end, and any one step
 MOST_COLOURS = 255  # the last place stands for “as in the frame before”
@@ -38,6 +40,7 @@ def animation(frame: Frame, draw: Callable[[Frame], QImage], progress: Progress)
     """Of a frame whose runs are finished."""
     from PIL import Image
 
+    frame = replace(frame, options=replace(frame.options, log_iterations=frame.last > LONG_RUN))
     shown, frames, stream = iterations_shown(frame.last), [], io.BytesIO()
     palette = _Palette([_pixels(draw(frame.at(shown[k]))) for k in (0, len(shown) // 4, -1)])
     for k, iteration in enumerate(shown):

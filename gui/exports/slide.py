@@ -126,7 +126,8 @@ class Slide:
             self._paint_heading(painter, frame)
         for plot, place in zip(self.plots, self._places, strict=True):
             plot.draw(frame)
-            if plot.objectName() in self._views:
+            on_other_axes = isinstance(plot, Curve) and frame.options.log_iterations
+            if plot.objectName() in self._views and not on_other_axes:
                 plot.look_from(self._views.pop(plot.objectName()))
             painter.setFont(self._bold)
             painter.setPen(self.theme.text)

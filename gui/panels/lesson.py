@@ -43,6 +43,7 @@ class _Essay(QPlainTextEdit):
         self.setObjectName("free_answer")
         self.setAccessibleName(tr("Your answer"))
         self.setPlaceholderText(tr("Your answer is kept as you type. It goes into File ▸ Export ▸ Report."))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(lines * self.fontMetrics().height() + 12)
         self.textChanged.connect(self._keep)
 

@@ -28,7 +28,7 @@ LEAST_COST, GREATEST_COST = 1e-300, 1e300
 
 
 class Curve(Plot):
-    _log_cost = _by_rows = _log_rows = False
+    _log_cost = _by_rows = _log_across = False
     _errors: ErrorCurves | None = None  # shown in the curve's place
 
     def __init__(self, lab: Lab, theme: Theme) -> None:
@@ -57,10 +57,11 @@ class Curve(Plot):
         runs = [shown.run for shown in frame.shown if shown.comparability.costs]
         self._log_cost, self._by_rows = not frame.on(Switch.LINEAR_COST), frame.on(Switch.ROWS_READ)
         # A full batch reads in one step what a stochastic run reads in thousands.
-        self._log_rows = self._by_rows and len({run.plan.batches.size for run in runs}) > 1
+        unlike_batches = self._by_rows and len({run.plan.batches.size for run in runs}) > 1
+        self._log_across = unlike_batches or frame.options.log_iterations
         across = tr("examples used") if self._by_rows else tr("iteration")
         self.name_axes((across, tr("cost J")) if frame.run else None)
-        subject = frame.run and frame.run.problem, self._log_cost, self._by_rows, self._log_rows
+        subject = frame.run and frame.run.problem, self._log_cost, self._by_rows, self._log_across
         fresh, self._subject = subject != self._subject, subject
         self.zoomed &= not fresh
         self._extremes = {run.key: self._seen(run) for run in runs}
@@ -81,7 +82,7 @@ class Curve(Plot):
             return self._errors.numbering(axis, low, high, most)
         if axis == 1:
             return ticks.logarithmic(low, high, most) if self._log_cost else ticks.linear(low, high, most)
-        if self._log_rows:
+        if self._log_across:
             marks = ticks.logarithmic(max(low, 1), high, most)
             return [(0, "0"), *((math.log10(1 + 10**power), text) for power, text in marks)]
         return ticks.linear(max(0, low), max(1, high), most, 1)
@@ -175,7 +176,7 @@ class Curve(Plot):
             self._lab.set_settings({self._errors.sweep.swept.value: self._errors.value_at(place[0])})
             self._lab.runs.when_ready(self._lab.playback.finish)
         elif self.frame and self.frame.run and not self._lab.loading:
-            across = min(max(float(place[0]), 0), 15 if self._log_rows else 1e15)
+            across = min(max(float(place[0]), 0), 15 if self._log_across else 1e15)
             self._lab.playback.seek(self._iteration(self.frame.run, across))
 
     def _paint_changes(self, canvas: Canvas, run: RunView) -> None:
@@ -195,13 +196,11 @@ class Curve(Plot):
 
     def _x(self, run: RunView, iterations: Indices) -> Vector:
         across = (run.rows_read(iterations) if self._by_rows else iterations).astype(float)
-        return np.log10(1 + across) if self._log_rows else across
+        return np.log10(1 + across) if self._log_across else across
 
     def _iteration(self, run: RunView, across: float) -> int:
-        if not self._by_rows:
-            return round(across)
-        rows = 10 ** min(across, 15) - 1 if self._log_rows else across
-        return run.iteration_after(rows + run.plan.batches.size / 2)
+        count = 10 ** min(across, 15) - 1 if self._log_across else across
+        return run.iteration_after(count + run.plan.batches.size / 2) if self._by_rows else round(count)
 
     def _y(self, costs: Vector) -> Vector:
         costs = np.fmin(costs, GREATEST_COST)
@@ -218,7 +217,7 @@ class Curve(Plot):
         if last - first <= 200:
             return self._places(run, np.arange(first, last + 1), test)
         # Descent is steepest at first, and a log axis spreads the start out, so it gets buckets of its own.
-        cuts = [3, 12, *(10**k for k in range(2, 8) if self._log_rows)]
+        cuts = [3, 12, *(10**k for k in range(2, 8) if self._log_across)]
         edges = [first, *(cut for cut in cuts if first < cut < last), last]
         parts = [self._places(run, np.array([first]), test)]
         for start, stop in pairwise(edges):
@@ -240,7 +239,8 @@ class Curve(Plot):
     def _framing(self, runs: list[RunView]) -> Matrix:
         """The view grows in jumps, so that the axes mostly stand still."""
         right = max(float(self._x(run, np.array(max(run.last, 10)))) for run in runs)
-        right = math.ceil(right) if self._log_rows else ticks.round_up(right)
+        if not self.exporting:
+            right = math.ceil(right) if self._log_across else ticks.round_up(right)
         starts = [run.record.series(test)[0] for run in runs for test in {False, bool(run.problem.test)}]
         first = max(float(np.fmin(starts, GREATEST_COST).max()), LEAST_COST)
         lowest, highest = (

@@ -80,7 +80,7 @@ class Plot(pg.PlotWidget):
         self._labels: tuple[str, str] | None = ("", "")
         self._backdrop: tuple[Any, QPixmap | None] = None, None
         self._backdrop_crowding = Crowding()
-        self._exporting = self._with_legend = False
+        self.exporting = self._with_legend = False
         self._backdrop_zoom: float | None = None
         self._font = QFont(QApplication.font())
         self._font.setPointSizeF(self._font.pointSizeF() * 0.92)
@@ -161,8 +161,9 @@ class Plot(pg.PlotWidget):
         metrics, lengths = QFontMetrics(self._font), (self.area.width(), self.area.height())
         for side, label, length in zip(SIDES, self._labels or ("", ""), lengths, strict=True):
             text = metrics.elidedText(shortened(label, 44), Qt.TextElideMode.ElideMiddle, int(length) + 10)
-            if html.escape(text) != self.getAxis(side).labelText:
-                self.getAxis(side).setLabel(html.escape(text), color=self.theme.text)
+            if html.escape(text) != (axis := self.getAxis(side)).labelText:
+                axis.setLabel(html.escape(text), color=self.theme.text)
+                axis.resizeEvent()  # which alone centres it
 
     def renumber(self, *_: object) -> None:
         metrics, (low, high) = QFontMetrics(self._font), self.box.tolist()
@@ -194,7 +195,7 @@ class Plot(pg.PlotWidget):
         try:
             painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
             canvas = self._canvas(painter, rect)
-            if self._exporting and not self._backdrop_zoom:
+            if self.exporting and not self._backdrop_zoom:
                 self._paint_backdrop(canvas, frame)
             else:
                 painter.drawPixmap(0, 0, self._kept_backdrop(rect, frame))
@@ -213,7 +214,7 @@ class Plot(pg.PlotWidget):
 
     def leave_screen(self, size: QSize, *, with_legend: bool) -> None:
         """From now on it is only exported."""
-        self._exporting, self._with_legend = True, with_legend
+        self.exporting, self._with_legend = True, with_legend
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setFixedSize(size)
@@ -293,7 +294,7 @@ class Plot(pg.PlotWidget):
 
     def _canvas(self, painter: QPainter, rect: QRectF) -> Canvas:
         painter.setFont(self._font)
-        return Canvas(painter, rect, self.box, self.theme, exporting=self._exporting)
+        return Canvas(painter, rect, self.box, self.theme, exporting=self.exporting)
 
     def _paint_backdrop(self, canvas: Canvas, frame: Frame) -> None:
         if frame.run:

@@ -28,6 +28,7 @@ class ViewOptions:
     sweep: Sweep | None = None
     checked: Checked | None = None  # the verdict on a learner's program
     asked: int | None = None  # the iteration whose step a lesson's question hides
+    log_iterations: bool = False  # on the learning curve
 
 
 class View(QObject):

@@ -82,6 +82,10 @@ def test_an_animation_plays_every_run_to_its_end_on_axes_that_stand_still(
     assert (three.iteration, three.message) == (2, "Saved “run.gif”.")
     assert ([plot.box.tolist() for plot in three.panels.plots], three.cost) == before
     assert len(boxes) == 3
+    (left, _), (right, _) = next(
+        np.frombuffer(box).reshape(2, 2) for name, box, _ in boxes if name == "curve"
+    )
+    assert left + right == pytest.approx(np.log10(1 + painted[-1].last))
     assert painted[-1].run.record.thetas[-1] == pytest.approx([2 / 3, 1.5], abs=0.01)
     pictures = [pixels for pixels, _ in frames(path)]
     assert (len(pictures), pictures[0].shape) == (MOST_FRAMES, (720, 1280, 3))

@@ -14,7 +14,8 @@ from core.teaching.samples import SAMPLES
 from core.teaching.staging import rehearse, stage
 from core.teaching.typeset import typeset
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "lessons.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+in_both_manuals = pytest.mark.parametrize("manual", ["lessons.md", "lessons.zh-CN.md"])
 FIRST = 'format = 1\ntitle = "T"\n[[page]]\ntitle = "One"\ntext = "."\ndata = "three_points"\n'
 
 
@@ -32,14 +33,17 @@ def second(keys="", text="."):
     return f"{FIRST}[[page]]\ntitle = 'Two'\ntext = '{text}'\n{keys}\n"
 
 
-def test_the_manuals_example_works(load):
-    page = stage(load(re.search(r"```toml\n(.*?)```", MANUAL, re.S)[1]).pages[0])
-    assert "1833.3." in str(page.text)  # (50² + 60² + 70²) / 6
+@in_both_manuals
+def test_the_manuals_example_works(load, manual):
+    page = stage(load(re.search(r"```toml\n(.*?)```", (DOCS / manual).read_text("utf-8"), re.S)[1]).pages[0])
+    assert "1833.3" in str(page.text)  # (50² + 60² + 70²) / 6
     assert page.check("6, 38/3").right
 
 
-def test_the_manual_names_every_sample_tab_and_switch():
-    assert [word for word in (*SAMPLES, *Tab, *Switch) if f"`{word}`" not in MANUAL] == []
+@in_both_manuals
+def test_the_manual_names_every_sample_tab_and_switch(manual):
+    text = (DOCS / manual).read_text("utf-8")
+    assert [word for word in (*SAMPLES, *Tab, *Switch) if f"`{word}`" not in text] == []
 
 
 @pytest.mark.parametrize(
