@@ -59,7 +59,7 @@ def fit(
 ) -> Result:
     """Run gradient descent on a file, or on columns of numbers by name.
 
-    The settings are those of the command line, such as `alpha=0.3` and `batch_size=4`.
+    The settings are those of the command line, such as `alpha=0.3` and `batching="minibatch"`.
     Raises `InputError` for input that cannot be used.
     """
     overrides = Overrides(

@@ -163,10 +163,8 @@ class Panels(QWidget):
         """Of the tabs, only the one in front is drawn."""
         self._arrange(frame.options.filled)
         tab = self.tabs[frame.options.tab]
-        pages, checks = (
-            self._readings.pages,
-            frame.options.tab is Tab.CHECK or frame.options.checked is not None,
-        )
+        pages = self._readings.pages
+        checks = frame.options.tab is Tab.CHECK or frame.options.checked is not None
         if checks != pages.isTabVisible(last := pages.count() - 1):
             with QSignalBlocker(pages):
                 pages.setTabVisible(last, checks)
@@ -176,11 +174,9 @@ class Panels(QWidget):
             tab.draw(frame)
 
     def _arrange(self, filled: Panel | None) -> None:
-        panels, picked, in_lesson = (
-            self.arrangement.panels,
-            self.arrangement.picked,
-            self._course.lesson is not None,
-        )
+        panels = self.arrangement.panels
+        picked = self.arrangement.picked
+        in_lesson = self._course.lesson is not None
         if (panels, picked, in_lesson, filled) == self._arranged:
             return
         self._arranged = panels, picked, in_lesson, filled

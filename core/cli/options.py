@@ -39,7 +39,13 @@ _SETTINGS = {
     "seed": ("S", later("seed of the batches and of a random start (default: 0)")),
     "start": ("T0,T1,…|random", later("starting θ, for the scaled features (default: zeros)")),
     "iterations": ("K", later("the most updates to make (default: 10000)")),
-    "tolerance": ("T", later("converged once J − J* ≤ T · var(y)/2; 0 never stops early (default: 1e-12)")),
+    "tolerance": (
+        "T",
+        later(
+            "converged once J − J* ≤ T · var(y)/2, "
+            "or T · ln 2 for logistic; 0 never stops early (default: 1e-12)"
+        ),
+    ),
     "dates": (
         "days|labels",
         later("how dates count as a feature (default: labels if chosen and few, else days)"),

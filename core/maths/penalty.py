@@ -12,6 +12,11 @@ def penalised(cost: Cost, strength: float) -> Cost:
     return Penalised(cost, strength) if strength else cost
 
 
+def penalties(thetas: Matrix, strength: float) -> Vector:
+    squares: Vector = np.einsum("kj,kj->k", thetas[:, 1:], thetas[:, 1:])
+    return strength / 2 * squares
+
+
 def penalty_rows(parameters: int, l2: float) -> Matrix:
     """Made-up rows √λ·eⱼ with y = 0, whose squared errors are the penalty."""
     rows: Matrix = np.sqrt(l2) * np.eye(parameters)[1:]
@@ -28,8 +33,7 @@ class Penalised:
         return self.cost.size
 
     def costs(self, thetas: Matrix) -> Vector:
-        squares: Vector = np.einsum("kj,kj->k", thetas[:, 1:], thetas[:, 1:])
-        return self.cost.costs(thetas) + self.strength / 2 * squares
+        return self.cost.costs(thetas) + penalties(thetas, self.strength)
 
     def gradient(self, theta: Vector) -> Vector:
         """∂J/∂θⱼ gains λ/N · θⱼ."""

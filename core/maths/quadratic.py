@@ -1,7 +1,7 @@
 """Squared error as an objective. It is a bowl, so everything about it has a closed form.
 
 With [X y] = QR, the few rows of R have the same J and the same gradient as the N real ones. That is true of
-squared error alone, so the condensed rows stay in here.
+squared error alone, so no other objective may stand them in for the data.
 """
 
 import numpy as np

@@ -13,7 +13,7 @@ from core.maths.curvature import Curvature
 from core.maths.least_squares import least_squares
 from core.maths.logistic import BLOCK, LogLoss, sigmoid
 from core.maths.objective import Objective
-from core.maths.penalty import penalised
+from core.maths.penalty import penalised, penalties
 from core.maths.rings import Rays, Section
 from core.maths.scaling import Design
 
@@ -104,9 +104,9 @@ class RowWise(Objective):
         lift = float(self._at_centre[0] - self.sketch.costs(centre[None])[0]) - self.least_cost
 
         def excess(offsets: Matrix) -> Vector:
-            squares = ((centre + offsets @ plane.T)[:, 1:] ** 2).sum(axis=1)
+            penalty = penalties(centre + offsets @ plane.T, self.strength)
             costs = flat.costs(np.column_stack([np.ones(len(offsets)), offsets]))
-            heights: Vector = costs + self.strength / 2 * squares + offsets @ tilt + lift
+            heights: Vector = costs + penalty + offsets @ tilt + lift
             return np.maximum(heights, 0)
 
         return Rays(self.curvature.profile(pair), excess)

@@ -38,6 +38,7 @@ class Rule(ABC):
     """A rule's fields are its hyperparameters."""
 
     uses_alpha: ClassVar[bool] = True
+    is_linear: ClassVar[bool] = False  # the new θ and state are sums of multiples of θ, the state and ∇J
     in_turn: ClassVar[bool] = False  # each θⱼ moves before the next partial is taken
 
     @property
@@ -78,6 +79,8 @@ class Rule(ABC):
 class Simultaneous(Rule):
     """θⱼ ← θⱼ − α · ∂J/∂θⱼ, with every partial taken at the same θ."""
 
+    is_linear = True
+
     def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
         g = f.gradient(theta)
         return Step(theta - alpha * g, g)
@@ -93,7 +96,7 @@ class Simultaneous(Rule):
 class Sequential(Rule):
     """θⱼ ← θⱼ − α · ∂J/∂θⱼ, with each partial taken after the parameters before it have moved."""
 
-    in_turn = True
+    is_linear = in_turn = True
 
     def step(self, f: Cost, theta: Vector, state: Named, alpha: float) -> Step:
         point, partials = f.moving(theta), np.empty_like(theta)
@@ -116,6 +119,7 @@ class Sequential(Rule):
 class Momentum(Rule):
     """v ← βv + g, then θ ← θ − αv."""
 
+    is_linear = True
     beta: float
 
     def start(self, parameters: int) -> Named:

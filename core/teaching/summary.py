@@ -2,6 +2,7 @@
 
 import math
 
+from core.maths.scaling import Scaling
 from core.messages import clauses, listed, shortened, tr
 from core.notation import number, sub
 from core.teaching.model import predicted_name
@@ -12,8 +13,20 @@ from core.training.problem import Problem
 from core.training.run import RunView
 
 
-def facts(run: RunView) -> list[list[str]]:
-    """Each with its name: the data, the settings, and then the results."""
+def limit_in_words(run: RunView, limit: float) -> str:
+    """It promises no more than it can: it is sharp only on a bowl, and holds only for the full batch."""
+    if run.plan.batches.noisy:
+        return tr("Full batch: α < {limit}", limit=number(limit))
+    if not run.problem.objective.is_bowl:
+        return tr("Safe below {limit}; more may work", limit=number(limit, 3))
+    return tr("Stable for α < {limit}", limit=number(limit))
+
+
+def facts(run: RunView, source: str = "") -> list[list[str]]:
+    """Each with its name: the data, the settings, and then the results.
+
+    With the name of a `source`, they also tell all that is needed to make the run again.
+    """
     problem, data, f = run.problem, run.problem.data, run.problem.objective
     about = tr(
         "{target} from {features}; N = {rows:,}",
@@ -21,9 +34,13 @@ def facts(run: RunView) -> list[list[str]]:
         features=listed(data.names),
         rows=data.size,
     )
-    settings = clauses(*traits(run).method)
+    described = traits(run)
+    settings = clauses(*described.method)
+    if source:
+        about = " · ".join(filter(None, (shortened(source, 60), about, described.split)))
+        settings = clauses(settings, described.start, described.order if run.plan.batches.noisy else "")
     if 0 < (limit := problem.alpha_limit(run.settings) or 0) < math.inf:
-        settings += tr(" (stable below {limit})", limit=number(limit))
+        settings += f" · {limit_in_words(run, limit)}"
     outcome = tr("{outcome}, iteration {count:,}", outcome=tr(STATUS_NAMES[run.outcome]), count=run.last)
     least = ""
     if f.has_optimum:
@@ -43,6 +60,8 @@ def weights_table(run: RunView) -> list[list[str]]:
     """The headings, and then a row for each θⱼ."""
     problem = run.problem
     columns = {tr("θ as scaled"): run.record.thetas[-1], tr("original units"): run.weights(run.last)}
+    if problem.scaling is Scaling.NONE:
+        columns = {tr("gradient descent"): run.record.thetas[-1]}
     if problem.objective.has_optimum:
         columns[_best(problem)] = problem.best_weights
     rows = [
@@ -53,4 +72,4 @@ def weights_table(run: RunView) -> list[list[str]]:
 
 
 def _best(problem: Problem) -> str:
-    return tr("least squares") if problem.least_squares is problem else tr("optimum")
+    return tr("least squares") if problem.is_least_squares else tr("optimum")

@@ -81,6 +81,11 @@ class Dataset:
         return tuple(self.input_variables[factors[0]].column for factors in self.terms.factors)
 
     @cached_property
+    def input_range(self) -> Matrix:
+        """A row with the lowest of each input, and a row with the highest."""
+        return self.terms.inputs(np.array([self.statistics.low, self.statistics.high]))
+
+    @cached_property
     def y_statistics(self) -> Statistics:
         return Statistics.of(self.y[:, None])
 

@@ -102,12 +102,10 @@ def advance(request: Request) -> list[Chunk]:
 def iterate(f: Objective, plan: Plan, position: Position, count: int) -> tuple[Matrix, Position]:
     """Apply the rule `count` times."""
     first, theta, state = position.iteration, position.theta, position.state
-    thetas, make_step, alpha, decays = (
-        np.empty((count, len(theta))),
-        plan.rule.step,
-        plan.alpha,
-        plan.decay > 0,
-    )
+    thetas = np.empty((count, len(theta)))
+    make_step = plan.rule.step
+    alpha = plan.alpha
+    decays = plan.decay > 0
     for k, batch in enumerate(f.batches(plan.batches, first, count)):
         step = make_step(batch, theta, state, plan.alpha_at(first + k) if decays else alpha)
         thetas[k] = theta = step.theta

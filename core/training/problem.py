@@ -70,6 +70,10 @@ class Problem:
         """The same without its penalty, if its cost is the squared error."""
         return None if not self.objective.is_bowl else self._unpenalised if self.l2 else self
 
+    @property
+    def is_least_squares(self) -> bool:
+        return self.objective.is_bowl and not self.l2
+
     @cached_property
     def _unpenalised(self) -> "Problem":
         return self.with_penalty(0.0)
@@ -80,9 +84,13 @@ class Problem:
             return self.scaler.design(self.data.terms.expand(inputs))
 
     def predict(self, theta: Vector, inputs: Matrix) -> Vector:
-        """h for rows of original features. Every prediction, plotted or printed, comes from here."""
+        """h for rows of original features."""
         with np.errstate(all="ignore"):
             return self.objective.link(hypothesis(self.scaled(inputs), theta))
+
+    def is_far_too_slow(self, settings: Settings) -> bool:
+        """Whether α is a tenth of the suggested one, or less."""
+        return self.plan(settings).alpha * 10 <= self.suggested_alpha(settings) * (1 + 1e-9)
 
     def warm_up(self, settings: Settings) -> None:
         """Check the start, and do now whatever would be slow when a run is first looked at."""

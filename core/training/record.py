@@ -56,8 +56,14 @@ class Record:
                 self.least_tested = least
 
     def amend(self, cost: float) -> None:
-        """The one exception: a new penalty gives the last θ another J."""
-        self._series[0][self._size - 1] = cost
+        """A new penalty gives the last θ another J. Views keep the old one, so the costs are copied."""
+        costs = _grown(self.costs, len(self._thetas))
+        extremes = _grown(self._extremes[0][: self._size // BLOCK], len(self._extremes[0]))
+        costs[self._size - 1] = cost
+        if not self._size % BLOCK:
+            block = costs[self._size - BLOCK : self._size]
+            extremes[self._size // BLOCK - 1] = block.min(), block.max()
+        self._series, self._extremes = [costs, *self._series[1:]], [extremes, *self._extremes[1:]]
 
     def envelope(
         self, first: int, last: int, buckets: int, test: bool = False

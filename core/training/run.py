@@ -146,15 +146,11 @@ class RunView:
         """A separate run that is this one up to `iteration`."""
         run, count, so_far = Run.__new__(Run), self._segment_at(iteration) + 1, slice(iteration + 1)
         run.key, run._ends, record = object(), self._ends, self.record
-        run.segments, run._plans, run._problems = (
-            self.segments[:count],
-            self._plans[:count],
-            self._problems[:count],
-        )
-        run.record, tested = (
-            Record(self.problem.parameters, tested=bool(self.problem.test)),
-            record.test_costs,
-        )
+        run.segments = self.segments[:count]
+        run._plans = self._plans[:count]
+        run._problems = self._problems[:count]
+        run.record = Record(self.problem.parameters, tested=bool(self.problem.test))
+        tested = record.test_costs
         run.record.append(
             record.thetas[so_far], record.costs[so_far], None if tested is None else tested[so_far]
         )
@@ -225,11 +221,9 @@ class Run(RunView):
             with np.errstate(all="ignore"):
                 self.record.amend(problem.objective.whole.costs(self.record.thetas[-1:])[0])
         if self.segments[-1].first == self.last:  # no step was made under the last change, so it goes
-            self.segments, self._plans, self._problems = (
-                self.segments[:-1],
-                self._plans[:-1],
-                self._problems[:-1],
-            )
+            self.segments = self.segments[:-1]
+            self._plans = self._plans[:-1]
+            self._problems = self._problems[:-1]
             self._states = [kept for kept in self._states if kept[0] < self.last]
         same_rule = self.segments and settings.rule == self.settings.rule
         state = self.position(self.last).state if same_rule else plan.rule.start(problem.parameters)

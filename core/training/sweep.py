@@ -70,8 +70,8 @@ def _fixed(swept: Swept, problem: Problem) -> object:
 
 
 def _degrees(problem: Problem) -> list[float]:
-    data, degrees = problem.data, []
-    inputs = data.terms.inputs(np.array([data.statistics.low, data.statistics.high]))
+    data, inputs = problem.data, problem.data.input_range
+    degrees: list[float] = []
     digits = np.abs(np.log10(np.abs(inputs).max(axis=0).clip(1e-300))[np.abs(inputs).max(axis=0) > 0]).max(
         initial=0
     )
@@ -82,7 +82,7 @@ def _degrees(problem: Problem) -> list[float]:
         )
         if degree <= data.terms.degree or (affordable and count > len(data.names)):
             degrees.append(degree)
-    return list(degrees)
+    return degrees
 
 
 def _penalties(problem: Problem) -> list[float]:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QImage
 
-from core.data.progress import Progress
+from core.data.progress import Progress, stretch
 from core.maths.cost import Matrix
+from gui.exports.slide import finished
 from gui.state.frame import Frame
 
 Pixels = NDArray[np.uint32]
@@ -37,14 +38,15 @@ def durations(count: int) -> list[int]:
 
 
 def animation(frame: Frame, draw: Callable[[Frame], QImage], progress: Progress) -> bytes:
-    """Of a frame whose runs are finished."""
+    """Of the frame's runs, from their start to their end."""
     from PIL import Image
 
+    frame = finished(frame, stretch(progress, 0, 0.1))
     frame = replace(frame, options=replace(frame.options, log_iterations=frame.last > LONG_RUN))
     shown, frames, stream = iterations_shown(frame.last), [], io.BytesIO()
     palette = _Palette([_pixels(draw(frame.at(shown[k]))) for k in (0, len(shown) // 4, -1)])
     for k, iteration in enumerate(shown):
-        progress(k / len(shown))
+        progress(0.1 + 0.9 * k / len(shown))
         frames.append(Image.fromarray(palette.places(_pixels(draw(frame.at(iteration))))))
         frames[-1].putpalette(palette.colours)
     frames[0].save(

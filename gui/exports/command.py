@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QApplication
 from core.api import finish
 from core.cli.options import Command, parse
 from core.cli.terminal import check_outputs, shown
-from core.data.progress import stretch
 from core.files.atomic import write_atomically
 from core.files.opening import open_file
 from core.messages import InputError, language, later, listed, shortened, tr
@@ -35,10 +34,8 @@ def main(arguments: Sequence[str]) -> int:
     given, overrides = parse(arguments, Command.EXPORT)
     if not given.to or (kind := Path(given.to).suffix.lower()) not in KINDS:
         raise InputError("Give --to a file name that ends in one of {endings}.", endings=listed(KINDS))
-    which, colours = (
-        _chosen("--plot", given.plot, (ALL, *PLOTS)),
-        _chosen("--theme", given.theme, ("light", "dark")),
-    )
+    which = _chosen("--plot", given.plot, (ALL, *PLOTS))
+    colours = _chosen("--theme", given.theme, ("light", "dark"))
     size = _size(given.size, kind)
     check_outputs(given.file, None, [given.to])
     with shown(tr("Reading")) as progress:
@@ -56,12 +53,9 @@ def main(arguments: Sequence[str]) -> int:
                 report = Report(lab.frame, given.file.name, notes, given.title or "", given.name or "")
                 data = report.worked_out(progress).pdf(slide)
             elif kind == ".gif":
-                frame = finished(lab.frame, stretch(progress, 0, 0.1))
-                data = animation(
-                    frame, lambda each: slide.image(each, quickly=True), stretch(progress, 0.1, 1)
-                )
+                data = animation(lab.frame, lambda each: slide.image(each, quickly=True), progress)
             else:
-                data = (slide.png if kind == ".png" else slide.svg)(finished(lab.frame, progress))
+                data = slide.still(finished(lab.frame, progress), kind.lstrip("."))
     write_atomically(Path(given.to), [data])
     print(
         *(f"• {note}" for note in (*notes, *skipped_rows(run.problem.data))),

@@ -10,14 +10,14 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QApplication
 
-from core.data.progress import Progress, stretch
+from core.data.progress import Progress
 from core.files.atomic import write_atomically
 from core.messages import Message, later, tr
 from gui.actions.prompts import FilePrompts
 from gui.exports.animation import animation
 from gui.exports.dialogs import COPY, PictureDialog, ReportDialog
 from gui.exports.report import Report, report_slide
-from gui.exports.slide import Slide, finished, unadorned
+from gui.exports.slide import Slide, unadorned
 from gui.plots.plot import Plot
 from gui.state.course import Course
 from gui.state.lab import Lab
@@ -86,11 +86,9 @@ class Exporting:
 
             def work(progress: Progress) -> bytes:
                 if not moving:
-                    return easel.painted(partial(slide.png if kind == "png" else slide.svg, frame))
+                    return easel.painted(partial(slide.still, frame, kind))
                 return animation(
-                    finished(frame, stretch(progress, 0, 0.1)),
-                    lambda each: easel.painted(partial(slide.image, each, quickly=True)),
-                    stretch(progress, 0.1, 1),
+                    frame, lambda each: easel.painted(partial(slide.image, each, quickly=True)), progress
                 )
 
             self._write(path, work)

@@ -14,7 +14,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from core.data.progress import Progress, stretch
 from core.maths.scaling import Scaling
-from core.messages import Message, clauses, shortened, tr
+from core.messages import Message, shortened, tr
 from core.notation import equation, number
 from core.teaching.explain import Working
 from core.teaching.findings.data import skipped_rows
@@ -23,7 +23,6 @@ from core.teaching.homework import Homework, Marked
 from core.teaching.markup import FORMULA
 from core.teaching.model import importance, linear_name
 from core.teaching.summary import facts, weights_table
-from core.teaching.traits import traits
 from core.teaching.typeset import typeset
 from core.training.run import RunView, Status
 from gui.exports.pages import WIDTH, Drawing, Part, heading, page_font, pairs, paragraph, pdf, table
@@ -73,7 +72,7 @@ class Report:
         if run := self.frame.run:
             parts += [
                 heading(tr("What was fitted")),
-                pairs(self._facts(run)),
+                pairs(facts(run, self.source)),
                 Drawing(PLOTS_SIZE.height, partial(slide.paint, frame=self.frame)),
                 *(findings if self.notes else ()),
                 *_first_step(Working(run, 0)),
@@ -81,16 +80,6 @@ class Report:
                 *_compared(self.frame),
             ]
         return pdf(title, parts)
-
-    def _facts(self, run: RunView) -> list[list[str]]:
-        (name, data), (settings, method), *results = facts(run)
-        about = traits(run)
-        more = [about.start, about.order if run.plan.batches.noisy else ""]
-        return [
-            [name, " · ".join(filter(None, (shortened(self.source, 60), data, about.split)))],
-            [settings, clauses(method, *more)],
-            *results,
-        ]
 
 
 def _first_step(working: Working) -> Iterator[Part]:
@@ -126,11 +115,7 @@ def _paint_formula(latex: str, painter: QPainter) -> None:
 
 
 def _weights(run: RunView) -> Iterator[Part]:
-    data, lines = run.problem.data, weights_table(run)
-    if run.problem.scaling is Scaling.NONE:
-        lines = [[name, *others] for name, _, *others in lines]
-        lines[0][1] = tr("gradient descent")
-    headings, *rows = lines
+    data, (headings, *rows) = run.problem.data, weights_table(run)
     yield heading(tr("Weights"))
     largest = np.argsort(-np.abs(importance(data, run.problem.best_weights)), kind="stable")[:MOST_WEIGHTS]
     yield table(headings, [rows[0], *(rows[j + 1] for j in sorted(largest))])

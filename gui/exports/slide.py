@@ -81,11 +81,14 @@ class Slide:
         self._bold = QFont(QApplication.font())
         self._bold.setWeight(QFont.Weight.DemiBold)
         self._line = QFontMetrics(self._bold).height() + 4
-        inner = self._whole.adjusted(MARGIN, MARGIN // 2 + (self._line + 4) * headed, -MARGIN, -MARGIN // 2)
+        heading = self._line + 4 if headed else 0
+        inner = self._whole.adjusted(MARGIN, MARGIN // 2 + heading, -MARGIN, -MARGIN // 2)
         self._places = _three_places(inner) if which == ALL else [inner]
         for plot, place in zip(self.plots, self._places, strict=True):
             # The curve names the runs, so the others need do so only when it is absent.
-            plot.leave_screen(QSize(place.width(), place.height() - self._line), with_legend=which != ALL)
+            plot.leave_screen(
+                QSize(place.width(), place.height() - self._line), with_legend=which not in (ALL, "curve")
+            )
 
     def close(self) -> None:
         for plot in self.plots:
@@ -99,12 +102,15 @@ class Slide:
             self.paint(painter, frame, self._zoom if quickly else None)
         return image
 
-    def png(self, frame: Frame) -> bytes:
+    def still(self, frame: Frame, kind: str) -> bytes:
+        return self._png(frame) if kind == "png" else self._svg(frame)
+
+    def _png(self, frame: Frame) -> bytes:
         buffer = QBuffer()
         QImageWriter(buffer, b"png").write(self.image(frame))
         return bytes(buffer.data().data())
 
-    def svg(self, frame: Frame) -> bytes:
+    def _svg(self, frame: Frame) -> bytes:
         """pyqtgraph's own SVG exporter raises on the simplest plot."""
         buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         generator.setOutputDevice(buffer)

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QLabel, QSizePolic
 from core.maths.batches import Batching
 from core.maths.rules import RuleName, make_rule
 from core.messages import later, tr
-from core.notation import exact, number
+from core.notation import exact
 from core.teaching.names import BATCHING_NAMES, RULE_NAMES
 from core.teaching.rules import rule_notes
+from core.teaching.summary import limit_in_words
 from core.training.run import RunView, Status
 from core.training.settings import Settings, Start
 from core.typed import typed_setting
@@ -73,7 +74,7 @@ _TEXTS = {
         later("Tolerance"),
         later(
             "The run has converged once J − J* ≤ tolerance × var(y)/2, where J* "
-            "is the least cost. With 0 it never stops early."
+            "is the least cost; for two classes, × ln 2. With 0 it never stops early."
         ),
     ),
 }
@@ -294,12 +295,8 @@ class Controls(QFrame):
         sharp = self._slider.sharp = not run or run.problem.objective.is_bowl
         hint = tr("This bound holds wherever θ is, so it is not sharp: a larger α often works, and faster.")
         self._limit.setToolTip("" if sharp else tip(hint))
-        if run and limit and not sharp:
-            text = tr("Safe below {limit}; more may work", limit=number(limit, 3))
-        elif run and limit:
-            noisy = run.plan.batches.noisy
-            template = later("Full batch: α < {limit}") if noisy else later("Stable for α < {limit}")
-            text = tr(template, limit=number(limit))
+        if run and limit:
+            text = limit_in_words(run, limit)
         elif run and run.plan.rule.uses_alpha:
             text = tr("α has no fixed limit here.")
         elif run:

@@ -148,11 +148,9 @@ class LessonPanel(QWidget):
         lesson, stage = self._course.lesson, self._course.stage
         if not (lesson and stage):
             return
-        page, font, focused = (
-            stage.page,
-            self.font(),
-            self.isAncestorOf(QApplication.focusWidget() or self.window()),
-        )
+        page = stage.page
+        font = self.font()
+        focused = self.isAncestorOf(QApplication.focusWidget() or self.window())
         font.setPointSizeF(font.pointSizeF() * size)
         room = QSize(self._theme.px(310), round(self._theme.px(200) * size))
         typography = Typography(self._theme, font, lesson.path.parent, room, self.devicePixelRatioF())

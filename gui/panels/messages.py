@@ -92,11 +92,12 @@ class Messages(QWidget):
         texts = [str(notice.message) for notice in self._notices]
         pressing = [str(notice.message) for notice in self._notices if notice.level is not Level.NOTE]
         new = [text for text in texts if text not in earlier]
-        reading_warning = [text for text in earlier[self._index : self._index + 1] if text in pressing]
+        onwards = earlier[self._index :]
         is_reply = new and texts[0] == new[0]
-        wanted = (new if is_reply or set(new) & set(pressing) else reading_warning + new) + earlier[
-            self._index :
-        ]
+        if is_reply or set(new) & set(pressing):
+            wanted = [*new, *onwards]
+        else:
+            wanted = [*(text for text in onwards[:1] if text in pressing), *new, *onwards]
         self._index = next((texts.index(text) for text in wanted if text in texts), 0)
         self._turn(0)
 

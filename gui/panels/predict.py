@@ -73,10 +73,8 @@ class Predict(QWidget):
         elif any(field.text().strip() for field in self.fields if isinstance(field, QLineEdit)):
             cautions = [tr("Type a number for each feature.")]
         self._ours.show_text(ours)
-        has_best, plain = (
-            not run or run.problem.objective.has_optimum,
-            not run or run.problem.least_squares is run.problem,
-        )
+        has_best = not run or run.problem.objective.has_optimum
+        plain = not run or run.problem.is_least_squares
         self._best_name.show_text(
             "" if not has_best else tr("From least squares") if plain else tr("From the optimum")
         )
@@ -90,11 +88,10 @@ class Predict(QWidget):
         form.setVerticalSpacing(4)
         for variable in data.variables if data else ():
             assert data
-            inputs = slice(at, at := at + len(variable.features))
+            inputs = slice(at, at + len(variable.features))
+            at = inputs.stop
             known = None if new_x is None else new_x[inputs]
-            low, high = (
-                data.terms.inputs(each)[inputs.start] for each in (data.statistics.low, data.statistics.high)
-            )
+            low, high = data.input_range[:, inputs.start]
             self.fields.append(
                 self._list(variable, known) if variable.levels else self._field(variable, known, low, high)
             )

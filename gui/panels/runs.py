@@ -73,7 +73,7 @@ class RunsTable(QWidget):
         self._pin.setEnabled(frame.run is not None)
         self._unpin.setEnabled(bool(frame.pinned))
         details = self._describe(frame)
-        if sub("θ", 0) in headings and (scalings := _scalings(frame)) != {Scaling.NONE}:
+        if sub("θ", 0) in headings and (scalings := frame.scalings) != {Scaling.NONE}:
             units = (
                 tr("θ is for the scaled features.") if len(scalings) == 1 else tr("θ is in original units.")
             )
@@ -89,7 +89,7 @@ class RunsTable(QWidget):
         if frame.has_small_batches:
             cells[tr("examples used")] = str(int(run.rows_read(np.array(at))))
         elif run.problem.parameters <= MOST_PARAMETERS and shown.comparability.paths and not run.problem.test:
-            theta = run.record.thetas[at] if len(_scalings(frame)) == 1 else run.weights(at)
+            theta = run.record.thetas[at] if len(frame.scalings) == 1 else run.weights(at)
             cells |= {sub("θ", j): number(value) for j, value in enumerate(theta.tolist())}
         cells["J"] = padded(run.record.costs[at])
         if (tested := run.record.test_costs) is not None:
@@ -119,7 +119,3 @@ class RunsTable(QWidget):
         doomed = next((run for run in runs.pinned if run.key is chosen), runs.pinned[-1])
         self.sheet.clearSelection()
         runs.repin([run for run in runs.pinned if run is not doomed])
-
-
-def _scalings(frame: Frame) -> set[Scaling]:
-    return {shown.run.problem.scaling for shown in frame.shown if shown.comparability.paths}

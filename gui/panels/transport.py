@@ -81,8 +81,9 @@ class Transport(QWidget):
         if hint and at_end:
             self._more.setText(tr("needs about {count} more", count=hint.message.args["count"]))
             self._more.setToolTip(str(hint.fixes[0].label))
-        if (hint is not None and at_end) == self._more.isHidden():
-            self._more.setVisible(self._more.isHidden())
+        wanted, shown = hint is not None and at_end, not self._more.isHidden()
+        if wanted != shown:
+            self._more.setVisible(wanted)
             self._make_room()
 
     def _allow_more(self) -> None:

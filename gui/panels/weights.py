@@ -75,11 +75,9 @@ class Weights(QWidget):
         self._lab, self._theme = lab, theme
         self.sheet, self._traces = Sheet(tr("Weights"), theme), Traces(theme)
         self.sheet.chosen.connect(lambda: self.draw(lab.frame))
-        self._quality, self._tested, self._sentence = (
-            Elided("", "title"),
-            Elided("", "title"),
-            label(wrap=True),
-        )
+        self._quality = Elided("", "title")
+        self._tested = Elided("", "title")
+        self._sentence = label(wrap=True)
         self.counts = Sheet(tr("Right and wrong"), theme)
         self._sentence.setAlignment(Align.AlignTop | Align.AlignLeft)
         words = column(self._quality, self._tested, self._sentence, spacing=2)
@@ -99,7 +97,8 @@ class Weights(QWidget):
     def _share_room(self) -> None:
         """The weights come first, then the words under them, and the chart if there is room."""
         line, has_counts = self.sheet.line, not self.counts.isHidden()
-        spare = (self.height() - self.sheet.sizeHint().height() - 17) / line - (not self._tested.isHidden())
+        spare = (self.height() - self.sheet.sizeHint().height() - 17) / line
+        spare -= 0 if self._tested.isHidden() else 1
         self._foot.setMinimumHeight(line * (3 if has_counts else 1 if self._tested.isHidden() else 2))
         self.sheet.setMaximumHeight(max(3 * line, self.height() - self._foot.minimumHeight() - 17))
         self._sentence.setVisible(spare >= 3)
@@ -122,7 +121,7 @@ class Weights(QWidget):
         columns = {tr("weight θ"): weights}
         if problem.scaling is not Scaling.NONE:
             columns = {tr("θ as scaled"): theta, tr("original units"): weights}
-        if problem.objective.has_optimum and problem.least_squares is not problem:
+        if problem.objective.has_optimum and not problem.is_least_squares:
             columns[tr("optimum")] = problem.best_weights
         if problem.least_squares:
             columns[tr("least squares")] = problem.least_squares.best_weights

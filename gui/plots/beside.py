@@ -40,7 +40,7 @@ class SideBySide:
             part.painter.drawRect(part.rect)
 
     def _parts(self, canvas: Canvas, frame: Frame) -> Iterator[tuple[Canvas, Landscape, float, list[Shown]]]:
-        comparable = [shown for shown in frame.shown if shown.comparability.paths]
+        comparable = frame.on_map
         groups = [
             group for name in Scaling if (group := [s for s in comparable if s.run.problem.scaling == name])
         ]

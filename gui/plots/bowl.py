@@ -28,12 +28,10 @@ class Eye:
 
     def see(self, points: Matrix) -> Matrix:
         """(…, 3) points as across, up and distance."""
-        cos, sin, level, lean = (
-            math.cos(self.turn),
-            math.sin(self.turn),
-            math.cos(self.tilt),
-            math.sin(self.tilt),
-        )
+        cos = math.cos(self.turn)
+        sin = math.sin(self.turn)
+        level = math.cos(self.tilt)
+        lean = math.sin(self.tilt)
         axes = np.array([(cos, -sin, 0), (sin * lean, cos * lean, level), (sin * level, cos * level, -lean)])
         with np.errstate(all="ignore"):
             seen: Matrix = (points - (0, 0, HEIGHT / 2.6)) @ axes.T

@@ -93,9 +93,8 @@ class ContourCard(Card):
                 )
             choice.choose(j)
         self._problem = problem
-        scalings = {shown.run.problem.scaling for shown in frame.shown if shown.comparability.paths}
         views = {"": tr("Rings"), Switch.BOWL: tr("Surface"), Switch.SLICE: tr("Slice")}
-        if len(scalings) > 1 or frame.on(Switch.SIDE_BY_SIDE):
+        if len(frame.scalings) > 1 or frame.on(Switch.SIDE_BY_SIDE):
             views[Switch.SIDE_BY_SIDE] = tr("Side by side")
         if len(views) != self._view.count():
             self._view.offer(views)

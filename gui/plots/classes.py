@@ -19,13 +19,11 @@ SHAPES = (0, 2)  # a circle and a triangle
 
 
 class Plane(Projection):
-    title, still, follows_model, has_residuals, most_still = (
-        later("Decision boundary"),
-        True,
-        True,
-        False,
-        MOST_POINTS,
-    )
+    title = later("Decision boundary")
+    still = True
+    follows_model = True
+    has_residuals = False
+    most_still = MOST_POINTS
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
@@ -53,7 +51,7 @@ class Plane(Projection):
         size = 7.5 if self.count < 60 else 6 if self.count < 300 else 3.5
         for k, (shape, colour) in enumerate(zip(SHAPES, canvas.theme.classes, strict=True)):
             places = rows.inputs[rows.y == k]
-            canvas.marks(places, shape, size + 1.5 * rows.held_out, colour, hollow=rows.held_out)
+            canvas.marks(places, shape, size + 1.5 if rows.held_out else size, colour, hollow=rows.held_out)
 
     @property
     def key(self) -> list[tuple[str, int]]:

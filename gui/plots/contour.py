@@ -39,7 +39,7 @@ class Contour(Plot):
         self._slice: Slice | None = None
         self._sliced: Hashable = None
         self._wanted, self._level = self.box, 1.0
-        self._starts: Hashable = None
+        self._run_keys: Hashable = None
         self._eye, self._equal = Eye(), False
         self._gesture: object = None
         self._pointer: Vector | None = None
@@ -81,13 +81,13 @@ class Contour(Plot):
         new = self._landscape = old if old and same else Landscape(run.problem, pair)
         names = parameter_name(run.problem, pair[0]), parameter_name(run.problem, pair[1])
         self.name_axes(None if frame.on(Switch.BOWL) or frame.on(Switch.SIDE_BY_SIDE) else names)
-        starts = tuple(shown.run for shown in frame.shown if shown.comparability.paths)
-        keys = tuple(each.key for each in starts)
-        if (same and keys == self._starts) or self._gesture:
+        runs = [shown.run for shown in frame.on_map]
+        keys = tuple(each.key for each in runs)
+        if (same and keys == self._run_keys) or self._gesture:
             return
-        self._starts = keys
+        self._run_keys = keys
         self._beside = SideBySide()
-        places = np.vstack([new.places(each, [0]) for each in starts])
+        places = np.vstack([new.places(each, [0]) for each in runs])
         wanted, level = new.framing(places)
         # Under a high degree it can lie so far out that the rest would shrink to a speck.
         if (plain := new.unpenalised) is not None and (
@@ -95,7 +95,7 @@ class Contour(Plot):
         ).all():
             places = np.vstack([places, plain])
             wanted = _enclosing(wanted, places)
-        wanted = _widened(wanted, np.vstack([new.opening(each) for each in starts]))
+        wanted = _widened(wanted, np.vstack([new.opening(each) for each in runs]))
         if old and same:
             keep = self.zoomed or bool(((places >= self.box[0]) & (places <= self.box[1])).all())
         else:
@@ -128,7 +128,7 @@ class Contour(Plot):
     def backdrop_key(self, frame: Frame) -> Hashable:
         return (
             self._landscape,
-            self._starts,
+            self._run_keys,
             self._level,
             self._eye,
             frame.on(Switch.BOWL),
@@ -262,9 +262,7 @@ class Contour(Plot):
             self._lab.set_settings({"start": start}, self._gesture)
 
     def _bowl(self, landscape: Landscape, frame: Frame) -> Bowl:
-        starts = np.vstack(
-            [landscape.places(shown.run, [0]) for shown in frame.shown if shown.comparability.paths]
-        )
+        starts = np.vstack([landscape.places(shown.run, [0]) for shown in frame.on_map])
         return Bowl(
             landscape,
             *landscape.framing(landscape.centre + (starts - landscape.centre) * 1.06, whole=True),

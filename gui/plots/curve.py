@@ -243,10 +243,8 @@ class Curve(Plot):
             right = math.ceil(right) if self._log_across else ticks.round_up(right)
         starts = [run.record.series(test)[0] for run in runs for test in {False, bool(run.problem.test)}]
         first = max(float(np.fmin(starts, GREATEST_COST).max()), LEAST_COST)
-        lowest, highest = (
-            min(self._extremes[run.key][1] for run in runs),
-            max(self._extremes[run.key][2] for run in runs),
-        )
+        lowest = min(self._extremes[run.key][1] for run in runs)
+        highest = max(self._extremes[run.key][2] for run in runs)
         if highest > first:
             # One run that blows up must not flatten the others.
             ceiling = GREATEST_COST if len(runs) == 1 else first * (100 if self._log_cost else 2)

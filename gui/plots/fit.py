@@ -264,9 +264,7 @@ class Fit(Plot):
         canvas.caption(_equation(data, weights, problem.best_weights, canvas), top, self.theme.text)
         notes = [tr(projection.guide)] if projection.guide else []
         if projection.follows_model and problem.objective.has_optimum:
-            notes.append(
-                tr("dashed: least squares") if problem.least_squares is problem else tr("dashed: optimum")
-            )
+            notes.append(tr("dashed: least squares") if problem.is_least_squares else tr("dashed: optimum"))
         if data.test:
             notes.append(tr("hollow: test rows"))
         if notes:

@@ -60,7 +60,7 @@ class Projection:
 
     def __init__(self, data: Dataset) -> None:
         self.data, self.target = data, data.table.columns[data.roles.target].label
-        self.low, self.high = map(data.terms.inputs, (data.statistics.low, data.statistics.high))
+        self.low, self.high = data.input_range
         self.count = data.size + (len(data.test.y) if data.test else 0)
         self.moving = self._samples(MOST_POINTS)  # few enough to draw at every step
         self.drawn = self._samples(self.most_still) if self.still else self.moving

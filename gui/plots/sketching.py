@@ -17,10 +17,8 @@ class Sketching(NamedTuple):
 
     @classmethod
     def of(cls, experiment: Experiment, data: Dataset | None) -> "Sketching | None":
-        columns, (target, features) = (
-            experiment.table.columns,
-            (experiment.roles.target, experiment.roles.features),
-        )
+        columns = experiment.table.columns
+        target, features = experiment.roles.target, experiment.roles.features
         classes: tuple[str, ...] = ()
         if experiment.settings.model is Model.LOGISTIC:
             classes = data.classes if data and data.classes else ("0", "1")

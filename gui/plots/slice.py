@@ -56,10 +56,8 @@ class Slice:
 
     def _curve(self, run: RunView, iteration: int, box: Matrix) -> Matrix:
         """One that comes from a sample of the rows is raised to pass through the true J."""
-        f, thetas = (
-            run.problem_at(iteration).objective,
-            np.tile(run.record.thetas[iteration], (POINTS + 1, 1)),
-        )
+        f = run.problem_at(iteration).objective
+        thetas = np.tile(run.record.thetas[iteration], (POINTS + 1, 1))
         thetas[1:, self.j] = np.linspace(box[0, 0], box[1, 0], POINTS)
         with np.errstate(all="ignore"):
             costs = f.sketch.costs(thetas)

@@ -31,7 +31,7 @@ class Adviser(QObject):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self._lab = lab
-        self._judged: object = None
+        self._last_key: object = None
         self._compared: WeakSet[Run] = WeakSet()
         self._visited = -1
         self.hint: Finding | None = (
@@ -108,9 +108,9 @@ class Adviser(QObject):
         run, worker, muted = frame.run, self._lab.worker, self._is_muted(frame)
         doublings = (run.last // 50).bit_length() if run else 0
         key = (run.key, run.settings, run.outcome, doublings, muted) if run else frame.trouble
-        if key == self._judged:
+        if key == self._last_key:
             return
-        self._judged = key
+        self._last_key = key
         self._lab.notices.post(Topic.TROUBLE, self._trouble(frame))
         self._show_findings(evident_findings(run) if run and not muted else [])
         worker.cancel(Lane.DIAGNOSE)

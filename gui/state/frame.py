@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.maths.cost import Vector
+from core.maths.scaling import Scaling
 from core.messages import InputError, tr
 from core.teaching.checking.check import Checked
 from core.teaching.compare import Comparability
@@ -90,6 +91,15 @@ class Frame:
     @property
     def pinned(self) -> tuple[Shown, ...]:
         return self.shown[1:] if self.run else self.shown
+
+    @property
+    def on_map(self) -> list[Shown]:
+        """Those whose θ has a place on the current run's contour."""
+        return [shown for shown in self.shown if shown.comparability.paths]
+
+    @property
+    def scalings(self) -> set[Scaling]:
+        return {shown.run.problem.scaling for shown in self.on_map}
 
     @property
     def secret(self) -> bool:

@@ -156,8 +156,10 @@ class Lab(QObject):
         """Two texts can only be classes, and many numbers cannot."""
         experiment = self.document.experiment
         cells, model = experiment.table.columns[column], experiment.settings.model
-        if cells.two_valued != cells.numeric and len(experiment.table):
-            model = Model.LINEAR if cells.numeric else Model.LOGISTIC
+        if cells.two_valued and not cells.numeric:
+            model = Model.LOGISTIC
+        elif cells.numeric and not cells.two_valued and len(experiment.table):
+            model = Model.LINEAR
         changed = {"model": model, "alpha": None} if model is not experiment.settings.model else {}
         self.set_roles(experiment.roles.with_target(column), **changed)
 

@@ -70,9 +70,9 @@ class Notices(QObject):
         if earlier or texts:
             self.changed.emit()
 
-    def refuse(self, error: InputError) -> None:
-        self.post(Topic.ERROR)
-        self.post(Topic.ERROR, [Notice(error.message, Level.ERROR)])
+    def refuse(self, error: InputError, buttons: tuple[Button, ...] = ()) -> None:
+        self.post(Topic.ERROR)  # so that it shows again, even if it was dismissed
+        self.post(Topic.ERROR, [Notice(error.message, Level.ERROR, buttons)])
 
     def tell(self, notice: Notice) -> None:
         """Report on what the user has just done."""

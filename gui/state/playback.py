@@ -36,6 +36,7 @@ class Playback(QObject):
 
     @property
     def idle(self) -> bool:
+        """What tests and benchmarks wait for."""
         return not (self.playing or self._owed or self._worker.busy(Lane.ADVANCE))
 
     def step(self) -> None:

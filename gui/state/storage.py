@@ -90,8 +90,7 @@ class Storage(QObject):
 
         def refuse(error: InputError) -> None:
             buttons = (self._options_button(source),) if source.options and path.is_file() else ()
-            self._lab.notices.post(Topic.ERROR)
-            self._lab.notices.post(Topic.ERROR, [Notice(error.message, Level.ERROR, buttons)])
+            self._lab.notices.refuse(error, buttons)
 
         self.load(partial(open_file, path, overrides), show, refuse, any_table=is_experiment(path))
 

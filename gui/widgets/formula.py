@@ -11,9 +11,9 @@ from gui.theme import Theme
 class Formula(QWidget):
     """It shrinks to fit its width."""
 
-    def __init__(self, theme: Theme, *, centred: bool = True) -> None:
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._theme, self._centred = theme, centred
+        self._theme = theme
         self._renderer = QSvgRenderer(self)
         self._picture: QPixmap | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -36,7 +36,7 @@ class Formula(QWidget):
             self._picture.fill(Qt.GlobalColor.transparent)
             size = self._natural()
             size = size.scaled(size.boundedTo(QSizeF(self.size())), Qt.AspectRatioMode.KeepAspectRatio)
-            left, top = (self.width() - size.width()) / 2 * self._centred, (self.height() - size.height()) / 2
+            left, top = (self.width() - size.width()) / 2, (self.height() - size.height()) / 2
             with QPainter(self._picture) as painter:
                 self._renderer.render(painter, QRectF(left, top, size.width(), size.height()))
         with QPainter(self) as painter:

@@ -213,3 +213,10 @@ def test_a_deeply_nested_setting_is_refused():
     for key in ("alpha", "start", "rule"):
         with pytest.raises(core.InputError, match="must be"):
             core.fit(POINTS, **{key: nested})
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [([], "Stable for α < 0.36059"), (["--batch-size", "1"], "Full batch: α < 0.36059")]
+)
+def test_the_summary_promises_stability_only_to_the_full_batch(fit, options, words):
+    assert words in fit(POINTS, "--scaling", "none", "--lang", "en", *options)[1]

@@ -186,3 +186,12 @@ def test_a_derived_column_stands_beside_its_source():
         table_of({"x": [1, 0, np.e], "y": [2, 4, 5]}), Roles(1, (0,)), 0, Derived.LOGARITHM
     )
     assert (cells(table)["ln(x)"], roles) == ([0, "", 1], Roles(2, (0,)))
+
+
+def test_a_new_penalty_leaves_an_earlier_view_of_the_run_alone():
+    run = run_of(THREE_POINTS, scaling="none", alpha=0.01).reach(1023)
+    view, before = run.view(), run.record.costs[-1]
+    run.change(run.settings.changed({"l2": 1000}))
+    assert view.record.costs[-1] == before < run.record.costs[-1]
+    run.reach(1024)
+    assert run.record.envelope(0, 1024, 4)[2][-2] == run.record.costs[1023]

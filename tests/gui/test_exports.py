@@ -122,6 +122,15 @@ def test_stills_fit_a_slide_and_an_svg_has_text_and_no_picture(launch, tmp_path,
     QApplication.clipboard().clear()
 
 
+@pytest.mark.parametrize("plot", ["all", "contour", "fit", "curve"])
+def test_a_pinned_run_is_named_once(three, tmp_path, choose_file, plot):
+    three.press("Ctrl+K")
+    three.fill("alpha", "0.05")
+    path = choose_file(tmp_path / "runs.svg")
+    three.export("picture", "svg", export_plot=plot)
+    assert [each.text for each in ElementTree.parse(path).iterfind(".//{*}text")].count("α = 0.3") == 1
+
+
 def test_a_still_is_zoomed_as_the_window_is(three, tmp_path, choose_file):
     three.find("fit").look_from(np.array([[100.0, 700.0], [200.0, 900.0]]))
     path = choose_file(tmp_path / "fit.svg")

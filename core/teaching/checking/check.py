@@ -6,22 +6,23 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.data.progress import Progress, stretch
-from core.maths.cost import Indices, Matrix, Vector
+from core.maths.cost import Matrix
 from core.messages import InputError, Listed, Message, later, tr
-from core.notation import bracketed, number, sub
-from core.teaching.checking.matching import Match, nearest, timed_passages
+from core.notation import number, sub
+from core.teaching.checking.matching import Match, is_first_cost, nearest, timed_passages
 from core.teaching.checking.printed import read_printed
 from core.teaching.checking.program import Loop, Task, TooLong
 from core.teaching.checking.quantities import Quantity, agrees, expected
 from core.teaching.checking.search import Explanation, Search
+from core.teaching.checking.theirs import Theirs, their_run
 from core.teaching.findings.finding import Fix
 from core.training.problem import Problem
 from core.training.settings import Settings
 
 MOST_FEATURES = 100
-MOST_DRAWN = 2000  # of the printed steps
 
 
 class Verdict(StrEnum):
@@ -30,30 +31,11 @@ class Verdict(StrEnum):
     UNEXPLAINED = "unexplained"
 
 
-class Theirs(NamedTuple):
-    """The program's run at the iterations that it printed. What is not known is NaN."""
+class Departure(NamedTuple):
+    """Where the printed numbers first leave the right run."""
 
-    iterations: Indices
-    thetas: Matrix  # as it has them
-    before: Matrix  # one iteration earlier
-    ours: Matrix  # `thetas` under the right run's scaling
-    alpha: float
-    cost_iterations: Indices
-    costs: Vector
-
-    def arithmetic(self, iteration: int, j: int) -> str:
-        """Its update of θⱼ on the way to that iteration, with the partial derivative that this implies."""
-        (rows,) = np.nonzero(self.iterations == iteration)
-        if not len(rows) or np.isnan(after := self.thetas[rows[0], j]):
-            return ""
-        if np.isnan(before := self.before[rows[0], j]):
-            return f"{sub('θ', j)} = {number(after)}"
-        with np.errstate(all="ignore"):
-            partial = bracketed((before - after) / self.alpha)
-        return f"{sub('θ', j)} ← {number(before)} − {number(self.alpha)} × {partial} = {number(after)}"
-
-    def cost_at(self, iteration: int) -> str:
-        return "".join(f"J = {number(cost)}" for cost in self.costs[self.cost_iterations == iteration][:1])
+    iteration: int
+    row: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,21 +58,24 @@ def check(problem: Problem, settings: Settings, text: str, progress: Progress) -
     task = Task(problem, plan := problem.plan(settings), problem.start(settings))
     printed = read_printed(text, problem.parameters, stretch(progress, 0, 0.05))
     passages = timed_passages(printed, settings.iterations, plan.batches.per_epoch)
+    right = Loop(task, task.right)
+    if settings.iterations and all(is_first_cost(right, ways[0]) for ways in printed):
+        raise InputError("That is the right cost before the first step. Print θ and J after some steps too.")
     search = Search(task, passages, stretch(progress, 0.05, 1))
-    explanations, right = search.explanations(), Loop(task, task.right)
+    explanations = search.explanations()
     best = explanations[0] if explanations else None
     try:
         if best:
             matches = list(map(_timed_from_zero, best.matches)) if best.variant.anchor else best.matches
         else:
             ways = [nearest(right, timed) for timed in passages[0] if timed.table.candidates]
-            matches = [max(ways, key=lambda way: (_departure(right, way) or (np.inf, 0))[1])]
+            matches = [max(ways, key=lambda way: found.row if (found := _departure(right, way)) else 0)]
         departures = [(found, match) for match in matches if (found := _departure(right, match))]
     except TooLong:
         raise InputError(
             "The output counts more iterations than can be replayed. Print the first ones."
         ) from None
-    first, match = min(departures, key=lambda each: each[0][0], default=(None, matches[0]))
+    first, match = min(departures, key=lambda each: each[0].iteration, default=(None, matches[0]))
 
     verdict = Verdict.UNEXPLAINED if not best else Verdict.EXPLAINED if best.differences else Verdict.SAME
     named = {
@@ -103,7 +88,7 @@ def check(problem: Problem, settings: Settings, text: str, progress: Progress) -
         messages.append(_ambiguous(explanations))
     if verdict is Verdict.UNEXPLAINED:
         messages += _unexplained(right, match, first, search.untried)
-    at = first[0] if first else None
+    at = first.iteration if first else None
     return Checked(
         problem,
         problem.resolve(settings),
@@ -113,7 +98,7 @@ def check(problem: Problem, settings: Settings, text: str, progress: Progress) -
         _headline(verdict, at),
         messages,
         list(_reading(matches)),
-        _theirs(task, best, max(matches, key=lambda each: len(each.iterations))),
+        their_run(task, best, max(matches, key=lambda each: len(each.iterations))),
         _fix(best) if best and len(explanations) == 1 else None,
     )
 
@@ -125,34 +110,32 @@ def _timed_from_zero(match: Match) -> Match:
     return replace(match, iterations=match.iterations + first)
 
 
-def _right_values(right: Loop, match: Match) -> tuple[Matrix, Matrix]:
-    """For each row and each column in use: the right run's value, and whether it was printed."""
+def _right_values(right: Loop, match: Match) -> tuple[Matrix, NDArray[np.bool_]]:
+    """For each row and each column in use: the right run's value, and whether the printed one agrees."""
     found, columns = expected(right, match.iterations), list(match.meanings)
     wanted = [
         each._replace(form=None, original=each.original and each._replace(form=None) in found.quantities)
         for each in match.meanings.values()
     ]
     places = [found.quantities.index(each) for each in wanted]
-    values, slack, may_overflow = (
-        found.values[0][:, places],
-        found.slack[0][:, places],
-        found.may_overflow[0][:, places],
-    )
+    values = found.values[0][:, places]
+    slack = found.slack[0][:, places]
+    may_overflow = found.may_overflow[0][:, places]
     slack = np.where(slack < 0, np.inf, slack)  # from before the start
     return values, agrees(
         match.table.values[:, columns], match.table.slack[:, columns], values, slack, may_overflow
-    ).astype(float)
+    )
 
 
-def _departure(right: Loop, match: Match) -> tuple[int, int] | None:
-    """The iteration and the row at which the printed numbers first leave the right run."""
+def _departure(right: Loop, match: Match) -> Departure | None:
     for rows in (slice(20), slice(None)):
         early = replace(match, table=match.table.rows(rows), iterations=match.iterations[rows])
-        wrong = np.argwhere(_right_values(right, early)[1] == 0).tolist() if match.meanings else []
+        wrong = np.argwhere(~_right_values(right, early)[1]).tolist() if match.meanings else []
         if wrong:
             columns = list(match.meanings)
             return min(
-                (max(0, int(match.when(columns[k])[row])), row) for row, k in wrong[: 2 * len(columns)]
+                Departure(max(0, int(match.when(columns[k])[row])), row)
+                for row, k in wrong[: 2 * len(columns)]
             )
     return None
 
@@ -180,9 +163,7 @@ def _ambiguous(explanations: list[Explanation]) -> Message:
     )
 
 
-def _unexplained(
-    right: Loop, match: Match, first: tuple[int, int] | None, untried: list[str]
-) -> Iterator[Message]:
+def _unexplained(right: Loop, match: Match, first: Departure | None, untried: list[str]) -> Iterator[Message]:
     if first:
         iteration, row = first
         part = replace(
@@ -242,38 +223,6 @@ def _reading(matches: list[Match]) -> Iterator[Message]:
             last=when[-1],
             parts=Listed(parts, 8),
         )
-
-
-def _theirs(task: Task, best: Explanation | None, match: Match) -> Theirs:
-    rows = np.unique(np.geomspace(1, len(match.iterations), MOST_DRAWN).astype(np.intp) - 1)
-    rows = np.arange(len(match.iterations)) if len(match.iterations) <= MOST_DRAWN else rows
-    iterations, values, scaler = match.iterations[rows], match.table.values[rows], task.problem.scaler
-    if best:
-        offset = match.iterations[0] if best.variant.anchor else 0
-        thetas, before = (best.loop.thetas((iterations - offset - back).clip(0))[0] for back in (0, 1))
-        before[iterations == offset] = np.nan
-        with np.errstate(all="ignore"):
-            ours = scaler.theta(best.loop.numbers.weights(thetas))
-    else:
-        thetas = np.full((len(rows), task.problem.parameters), np.nan)
-        for c, quantity in match.meanings.items():
-            if quantity.j is not None:
-                thetas[:, quantity.j] = values[:, c]
-        ours = thetas = (
-            scaler.theta(thetas) if any(each.original for each in match.meanings.values()) else thetas
-        )
-        follows = np.diff(iterations, prepend=0) == 1
-        before = np.where(follows[:, None], np.vstack([task.right.start, thetas[:-1]]), np.nan)
-    cost = next((c for c, quantity in match.meanings.items() if quantity.j is None), None)
-    if cost is not None:
-        costs = match.when(cost)[rows].clip(0), values[:, cost]
-    else:
-        known = np.flatnonzero(np.isfinite(ours).all(axis=1))[: MOST_DRAWN // 10]
-        with np.errstate(all="ignore"):
-            costs = iterations[known], task.problem.objective.sketch.costs(ours[known])
-    return Theirs(
-        iterations, thetas, before, ours, best.variant.program.alpha if best else task.right.alpha, *costs
-    )
 
 
 def _fix(best: Explanation) -> Fix | None:

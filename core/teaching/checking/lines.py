@@ -54,37 +54,38 @@ class Line:
 
 def read_lines(text: str, progress: Progress) -> list[Line]:
     """A heading names the bare numbers below it: as a column each, or else as one array."""
-    lines, pieces = list(_split(_joined_arrays(_tidied(text)), progress)), []
+    printed = list(_split(_joined_arrays(_tidied(text)), progress))
+    lines: list[Line] = []
     heading, power, growing = "", "", False
-    for k, (number, labels, numbers) in enumerate(lines):
+    for k, (number, labels, numbers) in enumerate(printed):
         is_bare = not _WORD.search("".join(labels))
         if not numbers:
             heading, power, growing = (heading, power, growing) if is_bare else (labels[0], "", False)
         elif is_bare and (factor := _COMMON_FACTOR.fullmatch(numbers[0] + labels[-1])):
             power = f"e{factor[1]}"
         elif not (is_bare and heading):
-            pieces.append(Line(number, labels[:-1], numbers))
+            lines.append(Line(number, labels[:-1], numbers))
             ends_open = labels[-1].rstrip().endswith((":", "=")) and _WORD.search(labels[-1])
             heading, power, growing = labels[-1] if ends_open else "", "", False
         else:
-            numbers = [each + power for each in numbers]
+            numbers = [each if _WORD.search(each) else each + power for each in numbers]
             is_table = any(
-                len(other[2]) == len(numbers) and not _WORD.search("".join(other[1]))
-                for other in lines[k + 1 : k + 2]
+                len(next_numbers) == len(numbers) and not _WORD.search("".join(next_labels))
+                for _, next_labels, next_numbers in printed[k + 1 : k + 2]
             )
             if len(numbers) > 1 and (names := _column_names(heading, len(numbers))):
-                pieces.append(Line(number, names, numbers))
+                lines.append(Line(number, names, numbers))
             elif len(numbers) == 1 and growing:
-                pieces[-1].labels.append(" ")
-                pieces[-1].numbers += numbers
+                lines[-1].labels.append(" ")
+                lines[-1].numbers += numbers
             elif len(numbers) > 1 and is_table:
-                pieces.append(Line(number, labels[:-1], numbers))
+                lines.append(Line(number, labels[:-1], numbers))
                 heading = ""
             else:
-                pieces.append(Line(number, [f"{heading} {labels[0]}", *labels[1:-1]], numbers))
+                lines.append(Line(number, [f"{heading} {labels[0]}", *labels[1:-1]], numbers))
                 growing = len(numbers) == 1
                 heading = heading if growing else ""
-    return pieces
+    return lines
 
 
 def _tidied(text: str) -> str:
@@ -116,10 +117,8 @@ def _joined_arrays(text: str) -> str:
     pieces, at = [], 0
     for start, end in spans:
         shown, dots, hidden = text[start:end].partition(" ...")
-        pieces += [
-            text[at:start],
-            (shown + "\n" * hidden.count("\n") + "]" * bool(dots)).replace("\n", _JOINED),
-        ]
+        array = shown + "\n" * hidden.count("\n") + "]" if dots else shown
+        pieces += [text[at:start], array.replace("\n", _JOINED)]
         at = end
     return "".join([*pieces, text[at:]])
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from core.maths.cost import Indices, Matrix
 from core.teaching.checking.differences import Difference
-from core.teaching.checking.printed import Kind, Passage, Table
+from core.teaching.checking.printed import Kind, Passage, PrintedTable
 from core.teaching.checking.program import Loop
-from core.teaching.checking.quantities import Expected, Quantity, agrees, expected
+from core.teaching.checking.quantities import Quantity, Replayed, agrees, expected
 
 STRIDES = (1, 2, 3, 4, 5, 10, 20, 25, 50, 100, 150, 200, 250, 300, 400, 500, 1000, 2000, 2500, 5000, 10_000)
 BY_CHANCE = 3.0  # digits, which an unnamed number might get right by luck
@@ -24,11 +24,11 @@ CELLS_AT_ONCE = 2_000_000
 class Timed:
     """A table, with each way in which its rows could fall on iterations."""
 
-    table: Table
+    table: PrintedTable
     schedules: Indices  # (ways, rows)
 
     @classmethod
-    def of(cls, table: Table, finals: Sequence[int], per_epoch: int) -> "Timed":
+    def of(cls, table: PrintedTable, finals: Sequence[int], per_epoch: int) -> "Timed":
         """`finals` are where the run may end, the set number of iterations first."""
         rows, last = np.arange(len(table.lines)), finals[0]
         counts = [table.values[:, c].astype(np.intp) for c in table.counters]
@@ -63,7 +63,7 @@ def _distinct(schedules: Iterable[Indices]) -> Indices:
 class Match:
     """One reading of one table."""
 
-    table: Table
+    table: PrintedTable
     iterations: Indices
     meanings: dict[int, Quantity]  # by column
     digits: float = 0.0  # that it proves, less the luck of having had a choice of schedules
@@ -71,10 +71,10 @@ class Match:
     def when(self, column: int) -> Indices:
         return self.iterations + self.meanings[column].shift
 
-    def moved(self, *, costs: bool = True, slopes: bool = True, intercept: bool = False) -> bool:
-        """Whether it shows one of these after a step."""
+    def moved(self, *, costs: bool = True, intercept: bool = False) -> bool:
+        """Whether it shows a slope, or one of these, after a step."""
         wanted = {None: costs, 0: intercept}
-        return any(wanted.get(q.j, slopes) and self.when(c)[-1] > 0 for c, q in self.meanings.items())
+        return any(wanted.get(q.j, True) and self.when(c)[-1] > 0 for c, q in self.meanings.items())
 
     @property
     def finds_slope(self) -> bool:
@@ -113,11 +113,10 @@ def account(
             if match.is_whole()
         ]
         plainest = ways[0].table
-        is_named = plainest.has(Kind.COST) or plainest.has(Kind.THETA)
         best = max(found, key=lambda match: match.worth, default=None)
-        if best and (is_named or best.worth >= BY_CHANCE):
+        if best and (plainest.is_named or best.worth >= BY_CHANCE):
             matches.append(best)
-        elif is_named and plainest.is_series:
+        elif plainest.is_named and plainest.is_series:
             return []
         else:
             missed.append(plainest)
@@ -177,7 +176,7 @@ def _matches(loop: Loop, timed: Timed, schedules: Indices, blur: float) -> Itera
                 return
 
 
-def _agreement(table: Table, rows: slice, found: Expected) -> NDArray[np.bool_]:
+def _agreement(table: PrintedTable, rows: slice, found: Replayed) -> NDArray[np.bool_]:
     """(αs, …, rows, candidate columns, quantities)"""
     printed, slack = (each[rows][:, table.candidates, None] for each in (table.values, table.slack))
     return agrees(
@@ -189,7 +188,7 @@ def _agreement(table: Table, rows: slice, found: Expected) -> NDArray[np.bool_]:
     )
 
 
-def _proved(table: Table, rows: slice, found: Expected, *, accuses: bool) -> Matrix:
+def _proved(table: PrintedTable, rows: slice, found: Replayed, *, accuses: bool) -> Matrix:
     """A number proves nothing where rounding could have made it anything, as beside an exploding θⱼ.
 
     An overflow can clear a program, but too many mistakes lead to one for it to accuse any.
@@ -203,7 +202,9 @@ def _proved(table: Table, rows: slice, found: Expected, *, accuses: bool) -> Mat
     return proved
 
 
-def _assigned(table: Table, fits: NDArray[np.bool_], quantities: list[Quantity]) -> dict[int, Quantity]:
+def _assigned(
+    table: PrintedTable, fits: NDArray[np.bool_], quantities: list[Quantity]
+) -> dict[int, Quantity]:
     """Each θⱼ is used once, so the column with the least choice chooses first."""
     meanings: dict[int, Quantity] = {}
     for k in np.argsort(fits.sum(axis=1), kind="stable").tolist():
@@ -217,6 +218,15 @@ def _assigned(table: Table, fits: NDArray[np.bool_], quantities: list[Quantity])
         if free:
             meanings[column] = (as_named or free)[0]
     return dict(sorted(meanings.items()))
+
+
+def is_first_cost(loop: Loop, table: PrintedTable) -> bool:
+    """Whether all that it holds is J before any step."""
+    found = expected(loop, np.zeros(1, np.intp))
+    is_first = [each.j is None and not each.shift for each in found.quantities]
+    return len(table.lines) == 1 and bool(
+        _agreement(table, slice(1), found)[0, 0][:, is_first].any(axis=1).all()
+    )
 
 
 def nearest(loop: Loop, timed: Timed) -> Match:

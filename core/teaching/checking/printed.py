@@ -43,20 +43,20 @@ class Kind(Enum):
     OTHER = auto()  # named as something else, such as a gradient or an expected value
 
 
-class Column(NamedTuple):
+class PrintedColumn(NamedTuple):
     label: str
     kind: Kind
     family: str  # shared by the numbers of one array, and by those labelled alike
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    columns: list[Column]
+class PrintedTable:
+    columns: list[PrintedColumn]
     values: Matrix
     slack: Matrix  # half of the last digit printed
     lines: list[int]
 
-    def rows(self, chosen: slice) -> "Table":
+    def rows(self, chosen: slice) -> "PrintedTable":
         return replace(self, values=self.values[chosen], slack=self.slack[chosen], lines=self.lines[chosen])
 
     @cached_property
@@ -101,6 +101,10 @@ class Table:
     def has(self, kind: Kind) -> bool:
         return any(self.columns[c].kind is kind for c in self.candidates)
 
+    @property
+    def is_named(self) -> bool:
+        return self.has(Kind.COST) or self.has(Kind.THETA)
+
     @cached_property
     def digits(self) -> Matrix:
         """What each number proves if it is reproduced: the digits by which it differs from the one above."""
@@ -113,7 +117,7 @@ class Table:
         return proved
 
 
-Passage = list[Table]  # the ways in which one stretch of the text can be read, the plainest first
+Passage = list[PrintedTable]  # the ways in which one stretch of the text can be read, the plainest first
 
 
 def read_printed(text: str, parameters: int, progress: Progress) -> list[Passage]:
@@ -127,9 +131,8 @@ def read_printed(text: str, parameters: int, progress: Progress) -> list[Passage
         alike[shapes[labels]].append(line)
     groups = sorted(alike.values(), key=lambda lines: (-len(lines), -lines[-1].number))[: 20 * MOST_PASSAGES]
     tables = _merged(sorted(map(_table, groups), key=lambda table: table.lines[0]))
-    passages = [
-        ways for table in tables if table.candidates and (ways := _readings(_first_run(table), parameters))
-    ]
+    runs = [run for table in tables if (run := _first_run(table)).candidates]
+    passages = [ways for run in runs if (ways := _readings(run, parameters))]
     if not passages:
         raise InputError("The output holds no numbers that could be θ or J. Print them, and paste that.")
     return sorted(passages, key=lambda ways: _promise(ways[0]), reverse=True)[:MOST_PASSAGES]
@@ -140,18 +143,17 @@ def check_length(length: int) -> None:
         raise InputError("The output is over 10 MB. Its first few hundred lines are enough.")
 
 
-def _promise(table: Table) -> tuple[bool, bool, float]:
-    is_named = table.has(Kind.COST) or table.has(Kind.THETA)
+def _promise(table: PrintedTable) -> tuple[bool, bool, float]:
     digits = table.digits[0 if table.is_series else -1 :, table.candidates].sum()
-    return is_named and table.is_series, is_named or table.is_series, digits
+    return table.is_named and table.is_series, table.is_named or table.is_series, digits
 
 
-def _table(lines: list[Line]) -> Table:
+def _table(lines: list[Line]) -> PrintedTable:
     values = np.array([line.numbers for line in lines], dtype=float)
     slack = np.array([list(map(_half_digit, line.numbers)) for line in lines])
     # NumPy writes 3.000 as “3.”, and it is as exact as its neighbours.
     slack = np.where(slack > 0, slack, np.where(slack > 0, slack, 0.5).min(axis=1, keepdims=True))
-    return Table(_columns(lines[0]), values, slack, [line.number for line in lines])
+    return PrintedTable(_columns(lines[0]), values, slack, [line.number for line in lines])
 
 
 def _half_digit(number: str) -> float:
@@ -163,9 +165,9 @@ def _half_digit(number: str) -> float:
     )
 
 
-def _columns(line: Line) -> list[Column]:
+def _columns(line: Line) -> list[PrintedColumn]:
     """A number with no word before it goes with the one before, if that is θ or they share an array."""
-    columns: list[Column] = []
+    columns: list[PrintedColumn] = []
     depth = 0
     for c, label in enumerate(label[-200:].casefold() for label in line.labels):
         closing, opening = (sum(map(label.count, marks)) for marks in ("])", "[("))
@@ -174,7 +176,7 @@ def _columns(line: Line) -> list[Column]:
         if re.search(r"[^\W\d_]", label):
             kind = _kind(label)
             stem = re.findall(r"[^\W\d]+", label)[-1]
-            columns.append(Column(name, kind, "θ" if kind is Kind.THETA else stem))
+            columns.append(PrintedColumn(name, kind, "θ" if kind is Kind.THETA else stem))
         elif (
             before
             and before.kind is not Kind.STEP
@@ -182,7 +184,7 @@ def _columns(line: Line) -> list[Column]:
         ):
             columns.append(before)
         else:
-            columns.append(Column("", Kind.PLAIN, f"[{line.number}.{c}" if depth else ""))
+            columns.append(PrintedColumn("", Kind.PLAIN, f"[{line.number}.{c}" if depth else ""))
     return columns
 
 
@@ -195,22 +197,22 @@ def _kind(label: str) -> Kind:
     return Kind.PLAIN if bool(cost) == bool(theta) else Kind.COST if cost else Kind.THETA
 
 
-def _merged(tables: list[Table]) -> list[Table]:
+def _merged(tables: list[PrintedTable]) -> list[PrintedTable]:
     """The several lines of one step become one row."""
-    merged: list[Table] = []
+    merged: list[PrintedTable] = []
     for table in tables:
         for k, other in enumerate(merged[-6:], max(0, len(merged) - 6)):
             if _belong_together(other, table):
                 values, slack = np.hstack([other.values, table.values]), np.hstack([other.slack, table.slack])
                 lines = other.lines if len(other.lines) > 1 else table.lines
-                merged[k] = Table(other.columns + table.columns, values, slack, lines)
+                merged[k] = PrintedTable(other.columns + table.columns, values, slack, lines)
                 break
         else:
             merged.append(table)
     return merged
 
 
-def _belong_together(first: Table, second: Table) -> bool:
+def _belong_together(first: PrintedTable, second: PrintedTable) -> bool:
     if len(first.lines) != len(second.lines):
         return False
     if len(first.lines) > 1:
@@ -224,7 +226,7 @@ def _belong_together(first: Table, second: Table) -> bool:
     )
 
 
-def _first_run(table: Table) -> Table:
+def _first_run(table: PrintedTable) -> PrintedTable:
     """Where the count starts again, another run begins."""
     for c, column in enumerate(table.columns):
         counts = table.values[:, c]
@@ -239,7 +241,7 @@ def _first_run(table: Table) -> Table:
     return table
 
 
-def _readings(table: Table, parameters: int) -> Passage:
+def _readings(table: PrintedTable, parameters: int) -> Passage:
     """One long list, or one number to a line, may be several steps laid end to end."""
     rows, count = len(table.lines), len(table.columns)
     ways = [table] if count <= MOST_COLUMNS else []
@@ -247,40 +249,38 @@ def _readings(table: Table, parameters: int) -> Passage:
         ways += [table.rows(slice(1, 2)), table.rows(slice(1))] if ways else []
     if rows > 1 and count > 1:
         return ways
-    listed = [c for c in range(count) if table.columns[c] == table.columns[-1] or not table.columns[c].label]
-    column, total = (
-        table.columns[max(listed[0] - 1, 0) if not table.columns[-1].label else listed[0]],
-        rows * len(listed),
-    )
-    if (
-        rows == 1
-        and table.columns[0].label
-        and len(listed) == count - 1
-        and table.columns[0].kind is not Kind.STEP
-    ):
-        listed, total = list(range(count)), count
+    listed, column = _listed_columns(table)
+    total = rows * len(listed)
     is_one_theta = rows == 1 and total <= parameters and column.kind is not Kind.COST
     if is_one_theta or total < 2 or column.kind in (Kind.OTHER, Kind.STEP):
         return ways
-    widths = [
-        w
-        for w in dict.fromkeys((1, parameters, parameters + 1, parameters + 2, 2, parameters - 1))
-        if total % w == 0
-    ]
-    folds = [
-        Table(
-            [
-                column._replace(
-                    family=column.family or "[",
-                    kind=Kind.PLAIN if width > 1 and column.kind is Kind.COST else column.kind,
-                )
-            ]
-            * width,
-            table.values[:, listed].reshape(-1, width),
-            table.slack[:, listed].reshape(-1, width),
-            np.repeat(table.lines, len(listed))[::width].tolist(),
-        )
-        for width in widths
-        if width > 1 or rows == 1
-    ]
+    # A step may print one number; θ; θ and J; those and a count; a pair; or θ without θ₀.
+    widths = dict.fromkeys((1, parameters, parameters + 1, parameters + 2, 2, parameters - 1))
+    folds = [_folded(table, listed, column, w) for w in widths if total % w == 0 and (w > 1 or rows == 1)]
     return folds + ways if rows == 1 and total > parameters + 2 else ways + folds
+
+
+def _listed_columns(table: PrintedTable) -> tuple[list[int], PrintedColumn]:
+    """Those of the list that ends a line, as in “costs: 7.5 3.3 1.4”, and the one whose label names it."""
+    columns, first, last = table.columns, table.columns[0], table.columns[-1]
+    listed = [c for c, column in enumerate(columns) if column == last or not column.label]
+    naming = columns[listed[0] if last.label else max(listed[0] - 1, 0)]
+    if (
+        len(table.lines) == 1
+        and first.label
+        and first.kind is not Kind.STEP
+        and len(listed) == len(columns) - 1
+    ):
+        listed = list(range(len(columns)))
+    return listed, naming
+
+
+def _folded(table: PrintedTable, listed: list[int], column: PrintedColumn, width: int) -> PrintedTable:
+    """The list cut into rows of that width."""
+    kind = Kind.PLAIN if width > 1 and column.kind is Kind.COST else column.kind
+    return PrintedTable(
+        [column._replace(family=column.family or "[", kind=kind)] * width,
+        table.values[:, listed].reshape(-1, width),
+        table.slack[:, listed].reshape(-1, width),
+        np.repeat(table.lines, len(listed))[::width].tolist(),
+    )

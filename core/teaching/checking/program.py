@@ -12,7 +12,7 @@ from core.maths.cost import Cost, Indices, Matrix, Vector
 from core.maths.least_squares import column_lengths
 from core.maths.logistic import log_loss
 from core.maths.penalty import penalised
-from core.maths.rules import Adaptive, Named, Simultaneous
+from core.maths.rules import Named, Simultaneous
 from core.maths.scaling import Scaler, Scaling, Statistics
 from core.training.engine import Plan
 from core.training.problem import Problem
@@ -68,10 +68,9 @@ class Numbers(NamedTuple):
 class Task:
     """What the program was meant to do. `pause` is called now and then, and can end the work by raising."""
 
-    def __init__(
-        self, problem: Problem, plan: Plan, start: Vector, pause: Callable[[], None] = lambda: None
-    ) -> None:
-        self.problem, self.plan, self.pause, self.is_linear = problem, plan, pause, problem.objective.is_bowl
+    def __init__(self, problem: Problem, plan: Plan, start: Vector) -> None:
+        self.problem, self.plan, self.is_linear = problem, plan, problem.objective.is_bowl
+        self.pause: Callable[[], None] = lambda: None
         self.right = Program(plan.alpha, problem.scaling, tuple(start.tolist()), order=int(plan.rule.in_turn))
         self._numbers: dict[object, Numbers] = {}
         self._condensed: dict[object, Matrix] = {}
@@ -145,8 +144,8 @@ class Loop:
             np.repeat(self._start, len(self._alphas), axis=1), self._rule.start(len(self._start))
         )
         self._history, self._at_rest = [self._state["theta"]], False
-        steady = not (plan.batches.noisy or plan.decay or isinstance(plan.rule, Adaptive) or program.integer)
-        self.is_affine = task.is_linear and steady and plan.rule.uses_alpha
+        steady = not (plan.batches.noisy or plan.decay or program.integer)
+        self.is_affine = task.is_linear and steady and plan.rule.is_linear
 
     def thetas(self, iterations: Indices) -> NDArray[np.float64]:
         """(αs, iterations, parameters)"""
@@ -176,16 +175,12 @@ class Loop:
         With `own_rows`, each column is updated on a single row of its own.
         """
         program, plan, count = self.program, self.task.plan, len(self._y)
-        alphas, theta, carried = (
-            alphas / (1 + plan.decay * iteration),
-            state["theta"].copy(),
-            state.get("carried", 0),
-        )
+        alphas = alphas / (1 + plan.decay * iteration)
+        theta = state["theta"].copy()
+        carried = state.get("carried", 0)
         batch = plan.batches.rows(iteration, iteration + 1)[0] % count if plan.batches.noisy else None
-        size, of_rule = (
-            count if batch is None else len(batch),
-            {k: v for k, v in state.items() if k not in ("theta", "carried")},
-        )
+        size = count if batch is None else len(batch)
+        of_rule = {k: v for k, v in state.items() if k not in ("theta", "carried")}
         rows = np.arange(count) if batch is None else batch
         if not plan.rule.uses_alpha:
             f = self.task.problem.objective

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.maths.cost import Indices, Matrix, Vector
+from core.maths.penalty import penalties
 from core.maths.scaling import Scaling
 from core.teaching.checking.differences import COST_NOT_HALVED, COST_ROOT, COST_SUMMED, Difference
 from core.teaching.checking.program import Loop
@@ -23,7 +24,7 @@ class Quantity(NamedTuple):
     form: Difference | None = None
 
 
-class Expected(NamedTuple):
+class Replayed(NamedTuple):
     """Each array is (αs, *the iterations' shape, quantities)."""
 
     quantities: list[Quantity]
@@ -32,7 +33,7 @@ class Expected(NamedTuple):
     may_overflow: NDArray[np.bool_]
 
 
-def expected(loop: Loop, iterations: Indices, blur: float = 0.0) -> Expected:
+def expected(loop: Loop, iterations: Indices, blur: float = 0.0) -> Replayed:
     """`blur` is how far a start that was read from a printed θ may be off. Its past is unknown."""
     numbers, program, flat = loop.numbers, loop.program, iterations.ravel()
     needed, places = np.unique(
@@ -76,7 +77,7 @@ def expected(loop: Loop, iterations: Indices, blur: float = 0.0) -> Expected:
         if not loop.task.is_linear:  # the textbook's ln(1 − h) fails once h rounds to 1
             may_overflow |= (terms[:, now] > 3) & np.array([each.j is None for each in quantities])
     shape = (len(thetas), *iterations.shape, len(quantities))
-    return Expected(quantities, found.reshape(shape), allowed.reshape(shape), may_overflow.reshape(shape))
+    return Replayed(quantities, found.reshape(shape), allowed.reshape(shape), may_overflow.reshape(shape))
 
 
 def _forms(loop: Loop) -> list[tuple[Difference | None, float]]:
@@ -93,7 +94,7 @@ def _costs(loop: Loop, thetas: Array) -> Array:
     total = task.losses(numbers, flat)
     kinds: list[Vector] = [total / count]
     if task.problem.l2:
-        kinds.insert(0, (total + task.problem.l2 / 2 * (flat[:, 1:] ** 2).sum(axis=1)) / count)
+        kinds.insert(0, total / count + penalties(flat, task.problem.l2 / count))
     if program.summed != (None, None):
         short = task.losses(numbers, flat, -1)
         kinds += [short / count, short / max(1, count - 1), (total - short) / count]

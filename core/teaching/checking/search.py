@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,15 +20,15 @@ from core.maths.scaling import Scaling
 from core.messages import later
 from core.teaching.checking.differences import DIFFERENCES, OTHER_ALPHA, OTHER_START, Difference
 from core.teaching.checking.matching import FORM_PRICE, Match, Timed, account
-from core.teaching.checking.printed import Kind, Table
+from core.teaching.checking.printed import Kind, PrintedTable
 from core.teaching.checking.program import Loop, Program, Task, TooLong
 from core.teaching.checking.quantities import expected
 
 SECONDS = 60.0
 PRICE = 3.0  # digits, of one difference
-FIRST_STEPS = (
-    12  # where a replay goes step by step, everything is first tried on tables that begin this early
-)
+LEAST_MERIT, TIE = 1.5, 0.3  # digits: that an explanation must have to spare, and within which two are equal
+FIRST_STEPS = 12  # a replay that goes step by step first tries tables that begin this early
+_LISTED = [each for each in DIFFERENCES if each.text]
 _COARSE = np.array([float(f"{m}e{power}") for power in range(-10, 3) for m in (1, 1.5, 2, 3, 5, 7)])
 
 
@@ -59,6 +60,12 @@ class Explanation:
         return sum(match.digits for match in self.matches) - price
 
 
+class Stage(NamedTuple):
+    name: str
+    variants: Callable[[float], Iterator[Variant]]  # for a horizon
+    horizon: float = math.inf  # only tables that begin by this iteration are looked at
+
+
 class Search:
     def __init__(self, task: Task, passages: list[list[Timed]], progress: Progress) -> None:
         self._task, self._passages, self._progress = task, passages, progress
@@ -70,29 +77,30 @@ class Search:
     def explanations(self) -> list[Explanation]:
         """The best, and any that do just as well."""
         right = Variant(self._task.right)
-        stages: list[tuple[str, Callable[[float], Iterator[Variant]]]] = [
-            (later("the right run"), lambda _: iter([right])),
-            (later("single differences"), lambda _: iter(self._singles)),
-            (later("another α or start"), partial(self._fitted, [right])),
-            (later("pairs of differences"), lambda _: self._pairs()),
-            (later("a difference with another α or start"), partial(self._fitted, self._singles)),
+        first = Stage(later("the right run"), lambda _: iter([right]))
+        others = [
+            Stage(later("single differences"), lambda _: iter(self._singles)),
+            Stage(later("another α or start"), partial(self._fitted, [right])),
+            Stage(later("pairs of differences"), lambda _: self._pairs()),
+            Stage(later("a difference with another α or start"), partial(self._fitted, self._singles)),
         ]
-        quick = Loop(self._task, right.program).is_affine
-        early = [] if quick else [(stage, FIRST_STEPS) for stage in stages]
-        plan = [*early[:1], (stages[0], math.inf), *early[1:], *((stage, math.inf) for stage in stages[1:])]
-        for done, ((_, variants), horizon) in enumerate(plan):
+        plan = [first, *others]
+        if not Loop(self._task, right.program).is_affine:
+            early = [stage._replace(horizon=FIRST_STEPS) for stage in plan]
+            plan = [early[0], first, *early[1:], *others]
+        for done, (_, variants, horizon) in enumerate(plan):
             try:
                 for variant in variants(horizon):
                     self._try(variant, horizon)
             except _OutOfTime:
-                self.untried = [name for (name, _), reach in plan[done:] if reach == math.inf]
+                self.untried = [stage.name for stage in plan[done:] if stage.horizon == math.inf]
                 break
             if self._is_settled(searched=done > 1):
                 break
         self._task.pause = partial(self._progress, 1.0)
         best = max((each.merit for each in self._found), default=0)
         tied = {
-            frozenset(each.differences): each for each in reversed(self._found) if each.merit > best - 0.3
+            frozenset(each.differences): each for each in reversed(self._found) if each.merit > best - TIE
         }
         return list(reversed(tied.values()))
 
@@ -114,7 +122,7 @@ class Search:
         with suppress(TooLong):
             loop = Loop(self._task, variant.program)
             explanation = Explanation(variant, loop, account(loop, passages, horizon, variant.blur))
-            if explanation.matches and explanation.merit > 1.5:
+            if explanation.matches and explanation.merit > LEAST_MERIT:
                 self._found.append(explanation)
 
     @cached_property
@@ -128,17 +136,16 @@ class Search:
     @cached_property
     def _singles(self) -> list[Variant]:
         task = self._task
-        listed = (each for each in DIFFERENCES if each.text)
-        return [Variant(program, (each,)) for each in listed for program in each.applied(task, task.right)]
+        return [Variant(program, (each,)) for each in _LISTED for program in each.applied(task, task.right)]
 
     def _pairs(self) -> Iterator[Variant]:
         seen = {self._task.right, *(single.program for single in self._singles)}
-        listed = [each for each in DIFFERENCES if each.text]
-        for first, second in sorted(combinations(listed, 2), key=lambda pair: listed.index(pair[1])):
+        for first, second in sorted(combinations(_LISTED, 2), key=lambda pair: _LISTED.index(pair[1])):
             for once in first.applied(self._task, self._task.right):
                 for twice in second.applied(self._task, once):
-                    both_scale = 1 not in (once.factor, twice.factor) and once.factor != twice.factor
-                    program = replace(twice, factor=once.factor * twice.factor) if both_scale else twice
+                    # Twice as long and uphill is a factor of −2.
+                    two_factors = 1 not in (once.factor, twice.factor) and once.factor != twice.factor
+                    program = replace(twice, factor=once.factor * twice.factor) if two_factors else twice
                     if program not in seen:
                         seen.add(program)
                         yield Variant(program, (first, second))
@@ -180,7 +187,7 @@ def _from_first_row(task: Task, base: Variant, timed: Timed) -> Iterator[Variant
                 )
 
 
-def _theta_columns(table: Table, count: int) -> list[list[int]]:
+def _theta_columns(table: PrintedTable, count: int) -> list[list[int]]:
     named = [c for c in table.candidates if table.columns[c].kind is Kind.THETA]
     free = [c for c in table.candidates if table.columns[c].kind is not Kind.COST]
     return (

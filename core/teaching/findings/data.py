@@ -30,7 +30,7 @@ def skipped_rows(data: Dataset) -> list[Message]:
 
 
 def extrapolation(data: Dataset, features: Vector) -> list[Message]:
-    low, high = map(data.terms.inputs, (data.statistics.low, data.statistics.high))
+    low, high = data.input_range
     outside = np.flatnonzero((features < low) | (features > high))
     if not len(outside):
         return []

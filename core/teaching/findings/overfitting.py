@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.data.progress import Progress
+from core.maths.penalty import penalties
 from core.messages import Message, later
 from core.notation import roughly
 from core.teaching.findings.finding import Finding, Fix, degree, penalty
@@ -57,5 +58,4 @@ def overfitting(run: RunView, progress: Progress) -> Iterator[Finding]:
 
 def _training_cost(run: RunView) -> float:
     """J without its penalty."""
-    slopes = run.record.thetas[-1, 1:]
-    return float(run.record.costs[-1] - run.problem.objective.strength / 2 * slopes @ slopes)
+    return float(run.record.costs[-1] - penalties(run.record.thetas[-1:], run.problem.objective.strength)[0])

@@ -81,7 +81,9 @@ def overshot() -> Finding:
 
 def too_small(run: RunView) -> Iterator[Finding]:
     rule, alpha, better = run.plan.rule, run.plan.alpha, run.problem.suggested_alpha(run.settings)
-    if not (rule.uses_alpha and run.problem.objective.has_optimum) or alpha * 10 > better * (1 + 1e-9):
+    if not (
+        rule.uses_alpha and run.problem.objective.has_optimum and run.problem.is_far_too_slow(run.settings)
+    ):
         return
     if isinstance(rule, Adaptive):
         if (strides := _strides(run)) > SLOW:

@@ -123,7 +123,7 @@ def _general_suspects(run: RunView) -> Iterator[Finding]:
         "α = {alpha} makes the steps so short that θ is still on its way.",
         alpha=in_prose(plan.alpha),
     )
-    if plan.rule.uses_alpha and plan.alpha * 10 <= suggested * (1 + 1e-9):
+    if plan.rule.uses_alpha and run.problem.is_far_too_slow(run.settings):
         yield Finding(too_short, (auto_alpha(run),))
 
 

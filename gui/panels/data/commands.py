@@ -117,11 +117,9 @@ class TableCommands(QObject):
         return self._lab.document.experiment.table
 
     def _enable(self) -> None:
-        rows, columns, roles = (
-            self._view.selected_rows(),
-            self._view.selected_columns(),
-            self._view.cells.roles,
-        )
+        rows = self._view.selected_rows()
+        columns = self._view.selected_columns()
+        roles = self._view.cells.roles
         for command in (*self.cells, *self.rows, *self.columns):
             needs_nothing = command.objectName().startswith(("paste", "insert", "copy"))
             has_subject = bool(rows if command in self.rows else columns)

@@ -14,6 +14,7 @@ from core import InputError
 from core.data.progress import silent
 from core.teaching.checking import search
 from core.teaching.checking.check import check
+from core.teaching.checking.lines import read_lines
 from resources import ROOT
 from tests.core.examples import THREE_POINTS, design, experiment_of, noisy, run_of, seeded, two_classes
 from tests.core.teaching.programs import BUGS, LAYOUTS, descend
@@ -189,6 +190,22 @@ def test_progress_bars_shapes_and_counts_are_passed_over(layout, alpha, differen
 def test_unusable_text_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         checked(text)
+
+
+def test_the_first_cost_alone_accuses_nobody():
+    with pytest.raises(InputError, match="before the first step"):
+        checked("initial cost = 7.5000000000", THREE_POINTS, scaling="none", alpha=0.1)
+
+
+def test_two_runs_of_nothing_but_gradients_are_refused():
+    with pytest.raises(InputError, match="no numbers"):
+        checked("0 grad=1.5\n1 grad=1.2\n2 grad=1.1\n" * 2)
+
+
+@pytest.mark.parametrize("overflow", ["Inf", "NaN"])
+def test_a_common_factor_leaves_an_overflow_alone(overflow):
+    (line,) = read_lines(f"theta =\n\n 1.0e+03 *\n\n 1.2345\n {overflow}\n", silent)
+    assert line.numbers == ["1.2345e+03", overflow]
 
 
 def test_the_command_reads_standard_input_and_says_that_alpha_is_too_large(monkeypatch, capsys):
