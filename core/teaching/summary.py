@@ -36,11 +36,11 @@ def facts(run: RunView, source: str = "") -> list[list[str]]:
     )
     described = traits(run)
     settings = clauses(*described.method)
+    if 0 < (limit := problem.alpha_limit(run.settings) or 0) < math.inf:
+        settings += f" ({limit_in_words(run, limit)})"
     if source:
         about = " · ".join(filter(None, (shortened(source, 60), about, described.split)))
         settings = clauses(settings, described.start, described.order if run.plan.batches.noisy else "")
-    if 0 < (limit := problem.alpha_limit(run.settings) or 0) < math.inf:
-        settings += f" · {limit_in_words(run, limit)}"
     outcome = tr("{outcome}, iteration {count:,}", outcome=tr(STATUS_NAMES[run.outcome]), count=run.last)
     least = ""
     if f.has_optimum:

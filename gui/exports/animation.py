@@ -15,7 +15,6 @@ from gui.state.frame import Frame
 
 Pixels = NDArray[np.uint32]
 MOST_FRAMES = 64
-LONG_RUN = 200  # iterations, beyond which the first steps would be lost on an even axis
 MOST_PIXELS = 1920 * 1200
 MOVING, HELD, LONGEST = 8000, 2000, 1000  # milliseconds: all the steps, the end, and any one step
 MOST_COLOURS = 255  # the last place stands for “as in the frame before”
@@ -42,7 +41,8 @@ def animation(frame: Frame, draw: Callable[[Frame], QImage], progress: Progress)
     from PIL import Image
 
     frame = finished(frame, stretch(progress, 0, 0.1))
-    frame = replace(frame, options=replace(frame.options, log_iterations=frame.last > LONG_RUN))
+    # On an even axis, the first steps of a long run would be lost.
+    frame = replace(frame, options=replace(frame.options, log_iterations=frame.last > MOST_FRAMES))
     shown, frames, stream = iterations_shown(frame.last), [], io.BytesIO()
     palette = _Palette([_pixels(draw(frame.at(shown[k]))) for k in (0, len(shown) // 4, -1)])
     for k, iteration in enumerate(shown):

@@ -56,7 +56,8 @@ def page_font() -> QFont:
     font = QFont(QApplication.font())
     font.setFamilies(with_chinese(font))
     font.setPixelSize(11)
-    font.setFeature(QFont.Tag("liga"), 0)  # or a search for “fit” would miss “ﬁt”
+    for feature in ("liga", "locl"):  # their glyphs, such as “ﬁ”, could not be searched for or copied
+        font.setFeature(QFont.Tag(feature), 0)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font
 

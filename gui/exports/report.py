@@ -108,7 +108,9 @@ def _first_step(working: Working) -> Iterator[Part]:
 
 
 def _paint_formula(latex: str, painter: QPainter) -> None:
-    renderer = QSvgRenderer(typeset(latex).replace("currentColor", LIGHT.text).encode())
+    # In a PDF, Qt 6.12 would draw an outline round each letter.
+    svg = typeset(latex).replace("<svg ", '<svg stroke="white" stroke-opacity="0" ', 1)
+    renderer = QSvgRenderer(svg.replace("currentColor", LIGHT.text).encode())
     size = renderer.viewBoxF().size() * 0.85
     size = size.scaled(size.boundedTo(QSizeF(WIDTH, FORMULA_HEIGHT + 4)), Qt.AspectRatioMode.KeepAspectRatio)
     renderer.render(painter, QRectF(0, (FORMULA_HEIGHT - size.height()) / 2, size.width(), size.height()))

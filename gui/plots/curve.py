@@ -263,6 +263,7 @@ class Curve(Plot):
                 reached = jump * math.floor(math.log10(max(lowest, LEAST_COST)) / jump - 0.25)
                 low = min(low, max(high - 40, reached))
             high = max(high, low + 0.1)
+        below = 0.2 if self.exporting else 0.13  # room for J*, which is larger on a slide
         return np.array(
-            [[-0.025 * right, low - 0.13 * (high - low)], [1.025 * right, high + 0.07 * (high - low)]]
+            [[-0.025 * right, low - below * (high - low)], [1.025 * right, high + 0.07 * (high - low)]]
         )
