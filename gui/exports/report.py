@@ -34,7 +34,7 @@ from gui.widgets.prose import Typography, rich_text
 
 PLOTS_SIZE, FORMULA_HEIGHT = Size(WIDTH, 350), 34
 MOST_ROWS, MOST_FEATURES, MOST_LINES = 6, 3, 8  # of the first step
-MOST_WEIGHTS, MOST_TERMS = 24, 8
+MOST_WEIGHTS, MOST_TERMS = 30, 8
 
 
 def report_slide(lab: Lab, theme: Theme) -> Slide:
