@@ -212,3 +212,20 @@ def test_what_a_change_does_to_a_run_limited_to_ten_iterations(made, cursor, cha
     before = experiment_of(THREE_POINTS, iterations=10)
     run, after = Run(before.prepare(), before.settings).reach(made), before.with_settings(changes)
     assert sequel(run, cursor, after.prepare(run.problem), after.settings) is expected
+
+
+def test_the_suggested_alpha_allows_for_an_epochs_short_last_batch():
+    def suggested(rows):
+        x = np.append(np.linspace(-1, 1, rows - 1), 30)
+        return run_of({"x": x, "y": x + np.sin(x)}, batching="minibatch", batch_size=50).plan.alpha
+
+    assert suggested(101) < suggested(100) / 10
+
+
+def test_a_run_that_starts_at_a_perfect_fit_does_not_diverge_by_rounding():
+    exact = {"x": [1.1, 2.3, 3.7], "y": [0.3 + 0.7 * x for x in (1.1, 2.3, 3.7)]}
+    run = run_of(
+        exact, scaling="none", start=(0.3, 0.7), rule="adam", alpha=0.01, tolerance=0, iterations=50
+    ).finish()
+    assert run.record.costs.max() > 1e15 * run.record.costs[0]
+    assert (run.outcome, run.last) == ("stopped", 50)
