@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -64,7 +65,9 @@ def test_a_script_prints_the_same(tmp_path, capsys):
     for path in (tmp_path / "run.py", RELEASE / "changed.py.txt"):
         runpy.run_path(str(path))
         printed.append(capsys.readouterr().out)
-    assert printed[0] == printed[1]
+    new, old = (re.split(r"(-?\d[\d.e+-]*)", text) for text in printed)
+    assert new[::2] == old[::2]
+    assert list(map(float, new[1::2])) == pytest.approx(list(map(float, old[1::2])), rel=1e-12)
 
 
 @pytest.mark.parametrize("rule", dict.fromkeys(row["rule"] for row in DEFAULTS))

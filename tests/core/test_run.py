@@ -222,10 +222,10 @@ def test_the_suggested_alpha_allows_for_an_epochs_short_last_batch():
     assert suggested(101) < suggested(100) / 10
 
 
-def test_a_run_that_starts_at_a_perfect_fit_does_not_diverge_by_rounding():
-    exact = {"x": [1.1, 2.3, 3.7], "y": [0.3 + 0.7 * x for x in (1.1, 2.3, 3.7)]}
+def test_a_run_that_starts_next_to_a_perfect_fit_may_move_away_without_diverging():
+    exact = {"x": [1, 2, 3], "y": [3, 5, 7]}
     run = run_of(
-        exact, scaling="none", start=(0.3, 0.7), rule="adam", alpha=0.01, tolerance=0, iterations=50
-    ).finish()
-    assert run.record.costs.max() > 1e15 * run.record.costs[0]
+        exact, scaling="none", start=(1, 2 + 1e-12), rule="adam", alpha=0.1, tolerance=0, iterations=50
+    )
+    assert run.finish().record.costs.max() > 1e15 * run.record.costs[0] > 0
     assert (run.outcome, run.last) == ("stopped", 50)

@@ -89,9 +89,12 @@ def test_one_far_cell_is_refused_and_this_process_lives(path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["ALL1000000"] = 1
     book.save(path)
+    others = {child.pid for child in psutil.Process().children()}
     with pytest.raises(InputError, match="too much memory"):
         read_file(path, Options())
-    assert not psutil.wait_procs(psutil.Process().children(), timeout=10)[1]
+    assert not psutil.wait_procs([c for c in psutil.Process().children() if c.pid not in others], timeout=10)[
+        1
+    ]
 
 
 def test_a_reader_that_outgrows_its_allowance_is_stopped(path, monkeypatch):

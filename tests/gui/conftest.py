@@ -1,7 +1,8 @@
 import os
+from pathlib import Path
 
 import pytest
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import QFileDialog
 
 from gui.app import prepare_application
@@ -12,6 +13,8 @@ from tests.gui.recording import record
 @pytest.fixture(scope="session")
 def application(qapp):
     if os.name == "nt":  # there, the offscreen platform has no font of its own
+        for collection in Path(os.environ["QT_QPA_FONTDIR"]).glob("*.ttc"):  # nor does it look at these
+            QFontDatabase.addApplicationFont(str(collection))
         qapp.setFont(QFont(["Segoe UI", "Noto Sans CJK SC"], 9))
     return prepare_application()
 

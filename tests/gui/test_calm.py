@@ -131,10 +131,8 @@ def test_symbols_explain_themselves(app):
     assert "lowest cost" in app.find("curve").area.toolTip()
 
 
-def test_the_name_of_an_axis_is_centred_and_no_longer_than_the_axis(app, tmp_path):
-    (path := tmp_path / "long.csv").write_text(f"x,{'很长的名字' * 8}\n1,2\n2,5\n4,7\n", "utf-8")
-    app.open(path)
-    plot = app.find("fit")
+def test_the_name_of_an_axis_is_centred_and_no_longer_than_the_axis(app):
+    (plot := app.find("fit")).name_axes(("x", "很长的名字" * 8))
     name, area = plot.getAxis("left").label.sceneBoundingRect(), plot.area.sceneBoundingRect()
     assert name.center().y() == pytest.approx(area.center().y(), abs=3)
     assert area.height() / 2 < name.height() < area.height() + 20
