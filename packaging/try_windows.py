@@ -69,9 +69,10 @@ def shoot(name: str, title: str = "") -> None:
 
 def add_chinese_font(prefix: Prefix) -> None:
     """As the system's own font, since Wine lacks those of Windows."""
-    asking = ["fc-match", "-f", "%{file}\n%{family[0]}", ":lang=zh-cn"]
-    path, family = subprocess.run(asking, capture_output=True, text=True, check=True).stdout.splitlines()
-    shutil.copy(path, prefix.drive / "windows" / "Fonts")
+    for wanted in (":charset=2080", ":lang=zh-cn:bold", ":lang=zh-cn"):  # the first has subscripts
+        asking = ["fc-match", "-f", "%{file}\n%{family[0]}", wanted]
+        path, family = subprocess.run(asking, capture_output=True, text=True, check=True).stdout.splitlines()
+        shutil.copy(path, prefix.drive / "windows" / "Fonts")
     logfont = struct.pack("<5i8B64s", -12, 0, 0, 0, 400, 0, 0, 0, 1, 0, 0, 0, 0, family.encode("utf-16-le"))
     for name in ("MessageFont", "MenuFont", "StatusFont", "IconFont"):
         set_desktop(prefix, "\\WindowMetrics", name, "REG_BINARY", logfont.hex())

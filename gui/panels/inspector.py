@@ -117,7 +117,8 @@ class Inspector(QWidget):
 
     def _share_room(self) -> None:
         """The updates get all their lines if the table keeps a few rows."""
-        table = self.terms.height_for(min(self.terms.grid.count, 3))
+        rows = self.terms.grid.count
+        table = self.terms.height_for(rows if rows <= 3 else 2)
         others = self._formula.height() + (0 if self._note.isHidden() else self.terms.line) + 16
         lines = max(2, (self.height() - table - others) // self.updates.line)
         self.updates.setFixedHeight(self.updates.height_for(min(self.updates.grid.count, lines)))

@@ -118,7 +118,8 @@ class Sheet(QTableView):
     def __init__(self, name: str, theme: Theme) -> None:
         super().__init__()
         self.theme, self._model = theme, _Model(self)
-        self.line = self.fontMetrics().height() + 4
+        # The fonts of Windows and of Chinese have wide gaps between lines, which would cost rows.
+        self.line = min(self.fontMetrics().height(), math.ceil(1.16 * self.fontInfo().pixelSize())) + 4
         self.lit: int | None = None
         self._in_view: dict[int, Sequence[str]] = {}  # the cells of each row, from the top
         self._needed: list[int] = []  # each column's width

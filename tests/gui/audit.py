@@ -14,6 +14,7 @@ LEAVES = QLabel, QAbstractButton, QComboBox, QLineEdit
 
 
 def faults(app):
+    app.settle()  # a page that has just shrunk its type is laid out a moment later
     shown = [each for each in app.panels.findChildren(QWidget) if each.isVisible()]
     found = [*_clipped(shown), *_overlapping(app, shown), *_scrolling(shown)]
     for plot in (plot for plot in app.panels.plots if plot.isVisible()):
