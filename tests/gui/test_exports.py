@@ -115,7 +115,7 @@ def test_stills_fit_a_slide_and_an_svg_has_text_and_no_picture(launch, tmp_path,
     with Image.open(tmp_path / "plots.png") as picture:
         assert picture.size == (1280, 720)
     drawing = ElementTree.parse(tmp_path / "plots.svg")
-    assert {"代价等高线", "最优点", "车费"} <= {each.text for each in drawing.iterfind(".//{*}text")}
+    assert {"代价等高线", "最优点", "车费"} <= {each.text.strip() for each in drawing.iterfind(".//{*}text")}
     assert not drawing.findall(".//{*}image")
     app.export("picture", "copy", export_plot="fit", export_size=1)
     assert QApplication.clipboard().image().size().toTuple() == (1920, 1080)
