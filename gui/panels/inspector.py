@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QResizeEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFontDatabase, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from core.files.script import loop_body
@@ -34,7 +34,8 @@ class Inspector(QWidget):
         self._lab = lab
         self._working: Working | None = None
         self._step: object = None  # which step is shown
-        self._hidden, self._solved, self._latex = False, False, ""
+        self._hidden = self._solved = self._painted = False
+        self._latex = ""
         self._title, self._formula = Elided("", "title"), Formula(theme)
         self._title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._formula.setFixedHeight(theme.px(30))
@@ -154,7 +155,16 @@ class Inspector(QWidget):
         )
         self._to_check.setVisible(has_room and not is_taken)
         self._share_room()
-        if (latex := working.latex) != self._latex:
+        self._typeset()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self, self._typeset)
+
+    def _typeset(self) -> None:
+        """Not before the first paint, which loading the typesetter would hold up."""
+        if self._painted and self._working and (latex := self._working.latex) != self._latex:
             self._latex = latex
             self._lab.worker.submit(
                 Lane.FORMULA, lambda _: typeset(latex), lambda svg: self._formula.show_svg(svg, latex)
