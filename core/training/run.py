@@ -41,6 +41,7 @@ class RunView:
     _problems: tuple[Problem, ...]  # likewise; they can differ in their penalty
     _states: list[tuple[int, Named]]  # the rule's, at enough iterations to replay any step from nearby
     _ends: dict[tuple[float, float], Ends]
+    _excess: tuple[object, float] = None, math.nan  # the latest, since every panel asks for the same one
 
     @property
     def last(self) -> int:
@@ -94,8 +95,12 @@ class RunView:
     def excess(self, iteration: int) -> float:
         """J − J*"""
         f, here = self.problem_at(iteration).objective, slice(iteration, iteration + 1)
-        with np.errstate(all="ignore"):
-            return float(f.excess(self.record.thetas[here], self.record.costs[here])[0])
+        key, excess = self._excess
+        if key != (f, iteration):
+            with np.errstate(all="ignore"):
+                excess = float(f.excess(self.record.thetas[here], self.record.costs[here])[0])
+            self._excess = (f, iteration), excess
+        return excess
 
     def status(self, iteration: int) -> Status:
         settings = self.settings_at(iteration)

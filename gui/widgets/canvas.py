@@ -47,12 +47,18 @@ class Canvas:
     def pixels(self, points: Any) -> Matrix:
         with np.errstate(all="ignore"):
             pixels: Matrix = (np.asarray(points) - self.box[0]) * self.scale + self._origin
-            reach = np.abs(pixels).max(axis=-1, keepdims=True, initial=0)
-            return pixels if (reach <= FAR).all() else pixels * np.minimum(1, FAR / reach)
+            if not np.abs(pixels).max(initial=0) <= FAR:
+                pixels = pixels * np.minimum(1, FAR / np.abs(pixels).max(axis=-1, keepdims=True))
+            return pixels
+
+    def _pixel(self, point: Any) -> QPointF:
+        """Of one point, which is quicker without NumPy."""
+        (x, y), (left, bottom), (across, up) = map(float, point), self.box[0].tolist(), self.scale.tolist()
+        return QPointF((x - left) * across + self.rect.left(), (y - bottom) * up + self.rect.bottom())
 
     def sees(self, point: Any) -> bool:
-        x, y = self.pixels(point).tolist()
-        return math.isfinite(x + y) and self.rect.contains(x, y)  # Qt finds NaN inside any rectangle
+        at = self._pixel(point)
+        return math.isfinite(at.x() + at.y()) and self.rect.contains(at)  # Qt finds NaN inside any rectangle
 
     def line(self, points: Any, colour: Colour, width: float = 2, *, dashed: bool = False) -> None:
         pixels = _thinned(self.pixels(points), 2)
@@ -104,7 +110,7 @@ class Canvas:
     def mark(
         self, point: Any, style: int, size: float = 11, *, hollow: bool = False, colour: str = ""
     ) -> None:
-        centre = QPointF(*self.pixels(point).tolist())
+        centre = self._pixel(point)
         if math.isfinite(centre.x() + centre.y()) and self.rect.adjusted(-8, -8, 8, 8).contains(centre):
             colour = colour or self.theme.runs[style]
             self.crowding.add_mark(centre, size * self.theme.weight**0.7)
@@ -153,7 +159,8 @@ class Canvas:
         """Text beside a point, towards `away` on the screen if it is in view and uncrowded there."""
         if not self.sees(point):
             return
-        x, y = self.pixels(point).tolist()
+        at = self._pixel(point)
+        x, y = at.x(), at.y()
         metrics, gap = self.painter.fontMetrics(), 7 * self.theme.weight**0.7
         width, height = metrics.horizontalAdvance(text) + 2, metrics.height()
         first_x, first_y = (math.copysign(1, value) for value in away)

@@ -265,7 +265,8 @@ class Sheet(QTableView):
                 shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, right - left + 2)
                 painter.drawText(left, top, right - left + PAD, height, _LEFT, shown)
                 continue
-            if right <= width and right >= metrics.horizontalAdvance(text):  # half a number would mislead
+            # Half a number would mislead.
+            if right <= width and (left >= 0 or right >= metrics.horizontalAdvance(text)):
                 painter.drawText(left - PAD, top, right - left + PAD, height, _RIGHT, text)
 
     def _blocks(self) -> list[tuple[range, range]]:
@@ -303,7 +304,7 @@ class Sheet(QTableView):
             width = max(map(advance, [*measured, *grid.headings[j : j + 1]]), default=0)
             needed.append(width + 2 * PAD + (grid.indent if j == 0 else 0))
         kept = list(map(max, needed, self._needed)) if self._needed else needed
-        self._needed = kept if sum(kept) <= room else needed
+        self._needed = needed if sum(needed) <= room < sum(kept) else kept  # narrower only to end scrolling
         widths, spare = list(self._needed), room - sum(self._needed)
         if spare > 0:
             return [width + spare // len(widths) for width in widths]
