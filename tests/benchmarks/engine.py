@@ -52,7 +52,7 @@ def lines(_folder):
     detail = f"{ours * 1e6:.1f} µs against {by_row * 1e6:.0f} µs"
     yield line("Recorded stochastic step: speed-up on `partial_fit`", by_row / ours, "×", detail, least=25)
     yield line(
-        "The same, against the compiled `fit`, which records nothing",
+        "scikit-learn's compiled `fit`, which records nothing, is faster than that by",
         ours / compiled,
         "×",
         f"{compiled * 1e6:.2f} µs a row",
