@@ -282,3 +282,10 @@ def test_a_notice_about_a_row_goes_when_the_rows_change(app, tmp_path):
     app.select(0, 0)
     app.press("Ctrl+-")
     assert [notice.message.code for notice in app.lab.notices.all] == ["unused_columns"]
+
+
+def test_numbers_of_many_digits_leave_the_target_in_view(app, tmp_path):
+    rows = (f"{k / 7 + 30:.14f},{k * k / 7 + 30:.14f},{k / 3 + 30:.14f}" for k in range(1, 9))
+    (path := tmp_path / "long.csv").write_text("\n".join(["a,b,y", *rows]), "utf-8")
+    app.open(path)
+    assert not app.table.horizontalScrollBar().maximum()

@@ -94,7 +94,10 @@ class TableView(QTableView):
         )
         self._needed = []
         for j, column in enumerate(model.table.columns):
-            longest = max((model.text(k, j)[:14] for k in range(20 if j < 50 else 1)), key=len)
+            texts = (model.text(k, j) for k in range(20 if j < 50 else 1))
+            # A number too long for the widest column is shown rounded, and then needs less.
+            shown = (model.text(k, j, 6) if len(text) > 14 else text for k, text in enumerate(texts))
+            longest = max(shown, key=len)[:14]
             name = min(advance(column.label[:60]) * 1.15 + 9, self._theme.px(150))
             self._needed.append(round(max(least, name, advance(longest) + 13)))
         self._share_width()
