@@ -88,10 +88,6 @@ class Problem:
         with np.errstate(all="ignore"):
             return self.objective.link(hypothesis(self.scaled(inputs), theta))
 
-    def is_far_too_slow(self, settings: Settings) -> bool:
-        """Whether α is a tenth of the suggested one, or less."""
-        return self.plan(settings).alpha * 10 <= self.suggested_alpha(settings) * (1 + 1e-9)
-
     def warm_up(self, settings: Settings) -> None:
         """Check the start, and do now whatever would be slow when a run is first looked at."""
         start = self.start(settings)[None]

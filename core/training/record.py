@@ -48,8 +48,7 @@ class Record:
         self._thetas[old:new], self._size = thetas, new
         for values, extremes, added in zip(self._series, self._extremes, (costs, test_costs), strict=False):
             values[old:new] = added
-            blocks = values[old // BLOCK * BLOCK : new // BLOCK * BLOCK].reshape(-1, BLOCK)
-            extremes[old // BLOCK : new // BLOCK] = np.column_stack([blocks.min(1), blocks.max(1)])
+            _note_extremes(extremes, values, old, new)
         if test_costs is not None and new > old:
             least = old + int(np.fmin(test_costs, np.inf).argmin())
             if self._series[1][least] < self._series[1][self.least_tested]:
@@ -60,9 +59,7 @@ class Record:
         costs = _grown(self.costs, len(self._thetas))
         extremes = _grown(self._extremes[0][: self._size // BLOCK], len(self._extremes[0]))
         costs[self._size - 1] = cost
-        if not self._size % BLOCK:
-            block = costs[self._size - BLOCK : self._size]
-            extremes[self._size // BLOCK - 1] = block.min(), block.max()
+        _note_extremes(extremes, costs, self._size - 1, self._size)
         self._series, self._extremes = [costs, *self._series[1:]], [extremes, *self._extremes[1:]]
 
     def envelope(
@@ -98,6 +95,12 @@ def landmarks(last: int, most: int = 240) -> Indices:
     pairs = np.unique((head * 1.08 ** np.arange(200)).astype(np.intp) // 2) * 2
     between = (pairs + np.arange(len(pairs)) % 2)[pairs < last - tail - 1]
     return np.concatenate([np.arange(head), between, np.arange(last - tail, last + 1)])
+
+
+def _note_extremes(extremes: Matrix, values: Vector, old: int, new: int) -> None:
+    """Of the blocks that the values from `old` up to `new` complete."""
+    blocks = values[old // BLOCK * BLOCK : new // BLOCK * BLOCK].reshape(-1, BLOCK)
+    extremes[old // BLOCK : new // BLOCK] = np.column_stack([blocks.min(1), blocks.max(1)])
 
 
 def _grown(array: Matrix, rows: int) -> Matrix:

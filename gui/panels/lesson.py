@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QPushButt
 from core.messages import tr
 from core.teaching.lessons import Question
 from core.teaching.staging import Stage
-from gui.state.course import MOST_TYPED, Attempt, Course, Help
+from gui.state.course import Attempt, Course, Help
 from gui.theme import Theme
 from gui.widgets.buttons import button, icon_button
 from gui.widgets.labels import Elided, label, set_role
@@ -48,11 +48,8 @@ class _Essay(QPlainTextEdit):
         self.textChanged.connect(self._keep)
 
     def _keep(self) -> None:
-        if len(text := self.toPlainText()) <= MOST_TYPED:
-            self._course.write(text)
-        else:
+        if not self._course.write(self.toPlainText()):
             self.undo()
-            self._course.refuse_length()
 
 
 class Exercise(QWidget):

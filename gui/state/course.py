@@ -126,17 +126,17 @@ class Course(QObject):
                 self._note_if_done(self.lesson)
             self._follow_attempt()
 
-    def write(self, text: str) -> None:
-        """Free text is kept as it is typed, and any at all counts as an answer."""
+    def write(self, text: str) -> bool:
+        """Whether it was kept. Free text is kept as it is typed, and any at all counts as an answer."""
+        if len(text) > MOST_TYPED:
+            template = later("An answer can have at most {most:,} characters.")
+            self._lab.notices.refuse(InputError(template, most=MOST_TYPED))
+            return False
         if self.lesson:
-            self._lab.preferences.set(self._page_key("answer"), text[:MOST_TYPED])
+            self._lab.preferences.set(self._page_key("answer"), text)
             self._lab.preferences.set(self._page_key("solved"), "true" if text.strip() else "")
             self._note_if_done(self.lesson)
-
-    def refuse_length(self) -> None:
-        self._lab.notices.refuse(
-            InputError("An answer can have at most {most:,} characters.", most=MOST_TYPED)
-        )
+        return True
 
     @property
     def homework(self) -> Homework | None:

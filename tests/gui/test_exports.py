@@ -19,6 +19,7 @@ from gui.exports import command
 from gui.exports.animation import MOST_FRAMES, durations, iterations_shown
 from gui.plots.curve import Curve
 from gui.plots.plot import Plot
+from gui.state.course import MOST_TYPED
 
 ROOT = Path(__file__).parents[2]
 
@@ -170,6 +171,18 @@ def test_a_lessons_report_gives_each_answer_and_whether_it_was_right(app, tmp_pa
         "Right: 1 of 3 1. Numbers How many rows? Right: 6/2 2. Choices Which way? Wrong: uphill "
         "3. Skipped The next θ? Not answered. 4. Words Why? Since a<b, it falls."
     ) in text_of(path)
+
+
+def test_too_long_a_free_answer_is_refused_and_the_earlier_one_stays(app):
+    app.open(Path(__file__).with_name("homework.toml"))
+    for _ in range(3):
+        app.press("PgDown")
+    app.fill("free_answer", "It falls.", enter=False)
+    QApplication.clipboard().setText("x" * MOST_TYPED)
+    app.find("free_answer").paste()
+    QApplication.clipboard().clear()
+    assert app.find("free_answer").toPlainText() == app.window.course.attempt.answer == "It falls."
+    assert "at most" in app.message
 
 
 def test_the_command_draws_a_diverged_run_with_no_display(tmp_path):

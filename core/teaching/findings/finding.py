@@ -52,3 +52,8 @@ def penalty(l2: float) -> Fix:
 
 def degree(value: int) -> Fix:
     return Fix(Message("fix", "Use degree {value}", value=value), {"degree": value, "alpha": None})
+
+
+def is_far_too_small(alpha: float, suggested: float) -> bool:
+    """A tenth of the suggested α, or less."""
+    return alpha * 10 <= suggested * (1 + 1e-9)

@@ -9,7 +9,15 @@ from core.maths.scaling import Scaling
 from core.maths.stability import iterations_needed
 from core.messages import Listed, Message, later
 from core.notation import in_prose, roughly
-from core.teaching.findings.finding import FULL_BATCH, NEWTON, Finding, Fix, auto_alpha, decay
+from core.teaching.findings.finding import (
+    FULL_BATCH,
+    NEWTON,
+    Finding,
+    Fix,
+    auto_alpha,
+    decay,
+    is_far_too_small,
+)
 from core.training.problem import Problem, bound_of
 from core.training.run import RunView, Status
 from core.training.settings import Settings, Start
@@ -81,9 +89,7 @@ def overshot() -> Finding:
 
 def too_small(run: RunView) -> Iterator[Finding]:
     rule, alpha, better = run.plan.rule, run.plan.alpha, run.problem.suggested_alpha(run.settings)
-    if not (
-        rule.uses_alpha and run.problem.objective.has_optimum and run.problem.is_far_too_slow(run.settings)
-    ):
+    if not (rule.uses_alpha and run.problem.objective.has_optimum and is_far_too_small(alpha, better)):
         return
     if isinstance(rule, Adaptive):
         if (strides := _strides(run)) > SLOW:

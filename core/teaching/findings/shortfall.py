@@ -11,7 +11,15 @@ from core.maths.rules import EPSILON, Adaptive, Momentum, RuleName
 from core.maths.stability import round_down
 from core.messages import Message, later
 from core.notation import in_prose, roughly
-from core.teaching.findings.finding import FULL_BATCH, NEWTON, Finding, Fix, auto_alpha, decay
+from core.teaching.findings.finding import (
+    FULL_BATCH,
+    NEWTON,
+    Finding,
+    Fix,
+    auto_alpha,
+    decay,
+    is_far_too_small,
+)
 from core.teaching.findings.settings import JITTER, STRETCHED, overshot
 from core.teaching.findings.trials import Trials
 from core.training.run import RunView
@@ -123,7 +131,7 @@ def _general_suspects(run: RunView) -> Iterator[Finding]:
         "α = {alpha} makes the steps so short that θ is still on its way.",
         alpha=in_prose(plan.alpha),
     )
-    if plan.rule.uses_alpha and run.problem.is_far_too_slow(run.settings):
+    if plan.rule.uses_alpha and is_far_too_small(plan.alpha, suggested):
         yield Finding(too_short, (auto_alpha(run),))
 
 
